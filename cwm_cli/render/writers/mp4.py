@@ -1,0 +1,49 @@
+"""H.264 in an MP4, through the encoder that PyAV ships."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+
+from cwm_cli.errors import WriteError
+
+_MILLISECOND = Fraction(1, 1000)
+_BT601 = 6  # FFmpeg's number for the colour matrix that its conversion uses
+# One thread gives the same bytes on any machine; without B-frames, packets come out in order.
+_X264_OPTIONS = {"preset": "ultrafast", "crf": "20", "threads": "1", "bf": "0"}
+
+
+def write_mp4(
+    path: Path, pictures: Iterable[tuple[np.ndarray, int]], size: tuple[int, int]
+) -> None:
+    """Write (pixels, milliseconds) pairs. An odd size gains a row or column, as H.264 needs."""
+    import av  # slow to import, so it loads on the encoder's thread
+    from av.video.reformatter import VideoReformatter
+
+    padding = ((0, size[1] % 2), (0, size[0] % 2), (0, 0))
+    try:
+        with av.open(str(path), "w", format="mp4", options={"movflags": "faststart"}) as movie:
+            stream = movie.add_stream("libx264", rate=25, options=_X264_OPTIONS)
+            stream.width, stream.height = size[0] + size[0] % 2, size[1] + size[1] % 2
+            stream.pix_fmt = "yuv420p"
+            stream.codec_context.colorspace = _BT601
+            stream.time_base = stream.codec_context.time_base = _MILLISECOND
+            reformatter, durations, elapsed = VideoReformatter(), {}, 0
+
+            def encode(frame: av.VideoFrame | None) -> None:
+                for packet in stream.encode(frame):
+                    packet.duration = durations.pop(packet.pts)
+                    movie.mux(packet)
+
+            for pixels, duration in pictures:
+                even = np.pad(pixels, padding, "edge") if np.any(padding) else pixels
+                frame = av.VideoFrame.from_numpy_buffer(even, format="rgba")
+                frame = reformatter.reformat(frame, format="yuv420p")
+                frame.pts, frame.time_base = elapsed, _MILLISECOND
+                durations[elapsed] = duration
+                elapsed += duration
+                encode(frame)
+            encode(None)
+    except av.FFmpegError as error:
+        raise WriteError(f"Could not encode {path.name}: {error.strerror}.") from error
