@@ -21,7 +21,13 @@ from cwm_cli.spec.values import (
 )
 
 if TYPE_CHECKING:
-    Generator = Family = Link = Covariance = Method = View = Format = str
+    Generator = str
+    Family = str
+    Link = str
+    Covariance = str
+    Method = str
+    View = str
+    Format = str
 else:
     Generator = Literal[names.GENERATORS]
     Family = Literal["auto", *names.FAMILIES]
