@@ -1,0 +1,1 @@
+"""The mathematics, on arrays only. Scores and responsibilities are laid out clusters × rows."""

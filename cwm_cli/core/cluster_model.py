@@ -1,0 +1,72 @@
+"""One fitted mixture: what it says about rows, and about itself."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from cwm_cli.core.design import Design, normalise
+from cwm_cli.core.distributions import Distribution
+from cwm_cli.core.mixture import Mixture
+from cwm_cli.core.part import State
+from cwm_cli.core.rows import Array, Rows, blocks
+
+
+@dataclass(frozen=True)
+class ClusterModel:
+    design: Design
+    state: State
+
+    @property
+    def leader(self) -> "ClusterModel":
+        return self
+
+    @property
+    def component_count(self) -> int:
+        return self.design.structure.clusters
+
+    @cached_property
+    def _forms(self) -> list[Array]:
+        parts = zip(self.design.parts, self.state, strict=True)
+        return [part.form(params)[0] for part, params in parts]
+
+    @cached_property
+    def _gate_polynomial(self) -> Array:
+        return self.design.polynomial(self._forms[:-1])
+
+    def log_densities(self, rows: Rows) -> Array:
+        """log w·p(x | cluster), as (clusters, rows)."""
+        constant = sum(part.constant(rows) for part in self.design.parts[:-1])
+        return self._gate_polynomial @ self.design.features(rows) + constant
+
+    def local(self, rows: Rows) -> tuple[Array, Distribution]:
+        """The gates' log scores and the local models' predictions."""
+        features = self.design.features(rows)
+        view = self.design.local_view(rows, features)
+        return self._gate_polynomial @ features, self.design.family.predict(self.state[-1], view)
+
+    def predict(self, rows: Rows) -> Mixture:
+        scores, components = self.local(rows)
+        return Mixture.of([(normalise(scores)[0], components)])
+
+    def posterior(self, rows: Rows) -> tuple[Array, Array]:
+        """Responsibilities, and each row's joint log density less the parts' constants."""
+        design = self.design
+        polynomial = design.polynomial(self._forms)
+        return normalise(design.scores(self.state, polynomial, rows, design.features(rows))[0])
+
+    def log_likelihood(self, rows: Rows) -> float:
+        """Joint, in the data's units."""
+        total = 0.0
+        for block in blocks(len(rows), self.design.chunk_rows):
+            chunk = rows.take(block)
+            constant = sum(part.constant(chunk) for part in self.design.parts)
+            total += (self.posterior(chunk)[1] + constant).sum()
+        return float(total)
+
+    def overlaps(self, rows: Rows) -> Array:
+        """How alike each two clusters' responsibilities are: a cosine, 1 for duplicates."""
+        responsibilities = self.posterior(rows)[0]
+        products = responsibilities @ responsibilities.T
+        lengths = np.sqrt(products.diagonal())
+        return products / np.outer(lengths, lengths)

@@ -1,0 +1,108 @@
+"""A structure and a scaling, assembled into the parts and features that score rows."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+import numpy as np
+
+from cwm_cli.core.classic import ClassicGaussian, ClassicInputs
+from cwm_cli.core.families import CONJUGATE_FAMILIES, FAMILIES
+from cwm_cli.core.inputs import DISCRETE_INPUTS
+from cwm_cli.core.inputs.gaussian import GaussianInputs
+from cwm_cli.core.monomials import TARGET, Basis
+from cwm_cli.core.part import Collect, Part, State, View, Weights, gather
+from cwm_cli.core.rows import Array, Rows
+from cwm_cli.core.scaling import Scaling
+from cwm_cli.core.structure import Structure
+
+_shared_basis = lru_cache(maxsize=16)(Basis)
+
+
+class Design:
+    """`parts` are the weights, then the inputs' distributions, and last the local model."""
+
+    def __init__(self, structure: Structure, scaling: Scaling) -> None:
+        self.structure = structure
+        self.scaling = scaling
+        inputs: type[Part] = GaussianInputs
+        family = FAMILIES[structure.family]
+        if structure.method == "classic":
+            inputs, family = ClassicInputs, ClassicGaussian
+        elif structure.bayes:
+            family = CONJUGATE_FAMILIES.get(structure.family, family)
+        self.family = family(structure, scaling)
+        self.parts: list[Part] = [
+            Weights(structure, scaling),
+            *([inputs(structure, scaling)] if structure.gaussian_columns else []),
+            *(
+                DISCRETE_INPUTS[kind.kind](structure, scaling, kind, columns)
+                for kind, columns in structure.spans
+                if kind.kind in DISCRETE_INPUTS
+            ),
+            self.family,
+        ]
+        self.basis = _shared_basis(structure.width, tuple(tuple(p.terms) for p in self.parts))
+        self.iterative = any(part.iterative for part in self.parts)
+
+    @classmethod
+    def of(cls, structure: Structure, rows: Rows) -> "Design":
+        classic = structure.method == "classic"
+        return cls(structure, Scaling.identity(structure.width) if classic else Scaling.of(rows))
+
+    @property
+    def parameter_count(self) -> int:
+        return sum(part.parameter_count for part in self.parts)
+
+    @property
+    def chunk_rows(self) -> int:
+        """As many rows as keep their features and scores in the processor's cache."""
+        return max(512, 100_000 // (len(self.basis) + self.structure.clusters))
+
+    def features(self, rows: Rows) -> Array:
+        """Every monomial of the standardised rows: (monomials, rows)."""
+        center, scale = self.scaling.center, self.scaling.scale
+        features = np.empty((len(self.basis), len(rows)))
+        target, inputs = features[1], features[2 : 2 + self.structure.width]
+        features[0] = 1
+        np.subtract(rows.y, center[TARGET], target)
+        target *= 1 / scale[TARGET]
+        np.subtract(rows.x.T, center[:TARGET, None], inputs)
+        inputs *= 1 / scale[:TARGET, None]
+        return self.basis.complete(features)
+
+    def polynomial(self, forms: Iterable[Array]) -> Array:
+        """The leading parts' forms added up, as coefficients of the features."""
+        flat = np.concatenate([form.reshape(len(form), -1) for form in forms], axis=1)
+        return gather(flat, self.basis.all_pairs[: flat.shape[1]], len(self.basis))
+
+    def scores(
+        self, state: State, polynomial: Array, rows: Rows, features: Array
+    ) -> tuple[Array, Collect | None]:
+        """Every cluster's log score for every row, less the parts' constants."""
+        scores = polynomial @ features
+        visit = self.family.visit(state[-1], self.local_view(rows, features))
+        if visit is None:
+            return scores, None
+        scores += visit[0]
+        return scores, visit[1]
+
+    def local_view(self, rows: Rows, features: Array) -> View:
+        return View(rows, features, self.basis.pairs[-1])
+
+    def stored(self, state: State, order: np.ndarray | slice = slice(None)) -> State:
+        """Only what a saved model keeps, with the clusters in `order`."""
+        return tuple(
+            {name: params[name][order] for name in part.shapes}
+            for part, params in zip(self.parts, state, strict=True)
+        )
+
+
+def normalise(scores: Array) -> tuple[Array, Array]:
+    """Turn log scores into shares of each column, in place; also return the log of the totals."""
+    top = scores.max(axis=0)
+    scores -= top
+    np.maximum(scores, -200, out=scores)  # tinier shares would be slow subnormal numbers
+    np.exp(scores, out=scores)
+    totals = scores.sum(axis=0)
+    scores *= 1 / totals
+    return scores, top + np.log(totals)

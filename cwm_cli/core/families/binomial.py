@@ -1,0 +1,74 @@
+"""Successes out of a number of trials; two classes are one trial."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import betaincc
+
+from cwm_cli.core.distributions import Distribution, is_count, log_choose
+from cwm_cli.core.families.generalised import Derivatives, Linked
+from cwm_cli.core.part import Params, View
+from cwm_cli.core.rows import Array, Rows
+
+_EDGE = 1e-14
+
+
+@dataclass(frozen=True)
+class Successes(Distribution):
+    chance: Array
+    trials: Array
+    discrete = True
+
+    def moments(self) -> tuple[Array, Array]:
+        mean = self.trials * self.chance
+        return mean, mean * (1 - self.chance)
+
+    def logpdf(self, y: Array) -> Array:
+        possible = is_count(y) & (y <= self.trials)
+        y = np.where(possible, y, 0)
+        log_chance = _log_chance(self.chance, y, self.trials)
+        return np.where(possible, log_choose(self.trials, y) + log_chance, -np.inf)
+
+    def cdf(self, y: Array) -> Array:
+        inside = betaincc(np.floor(y) + 1, self.trials - np.floor(y), self.chance)
+        return np.where(y < 0, 0.0, np.where(y >= self.trials, 1.0, inside))
+
+    def sample(self, rng: np.random.Generator) -> Array:
+        return rng.binomial(self.trials.astype(np.int64), self.chance).astype(float)
+
+
+class Binomial(Linked):
+    default_link = "logit"
+
+    @classmethod
+    def accepts(cls, rows: Rows) -> tuple[np.ndarray, str]:
+        wanted = "0 or 1, unless `data.trials` names the column of trials"
+        if rows.trials is not None:
+            wanted = "a whole number from 0 to its row's trials"
+        return is_count(rows.y) & (rows.y <= _trials(rows)), wanted
+
+    def typical_value(self) -> tuple[float, float]:
+        return 0.0, 1.0
+
+    def constant(self, rows: Rows) -> Array | float:
+        return 0.0 if rows.trials is None else log_choose(rows.trials, rows.y)
+
+    def score(
+        self, params: Params, eta: Array, rows: Rows
+    ) -> tuple[Array, Callable[[], Derivatives]]:
+        chance, trials = self.link.mean(eta[:, 0]).clip(_EDGE, 1 - _EDGE), _trials(rows)
+        return _log_chance(chance, rows.y, trials), lambda: self.derivatives(
+            eta, chance, rows.y / np.maximum(trials, 1), trials / (chance * (1 - chance))
+        )
+
+    def predict(self, params: Params, view: View) -> Successes:
+        return Successes(self.mean(params, view).clip(_EDGE, 1 - _EDGE), _trials(view.rows))
+
+
+def _trials(rows: Rows) -> Array:
+    return np.ones(1) if rows.trials is None else rows.trials
+
+
+def _log_chance(chance: Array, successes: Array, trials: Array) -> Array:
+    return successes * np.log(chance) + (trials - successes) * np.log1p(-chance)

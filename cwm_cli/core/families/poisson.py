@@ -1,0 +1,50 @@
+"""Counts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import gammaln, pdtr
+
+from cwm_cli.core.distributions import Distribution, is_count
+from cwm_cli.core.families.generalised import Derivatives, Linked
+from cwm_cli.core.part import Params, View
+from cwm_cli.core.rows import Array, Rows
+
+_LARGEST_RATE = 1e15  # beyond it, whole numbers are no longer exact
+
+
+@dataclass(frozen=True)
+class PoissonCounts(Distribution):
+    rate: Array
+    discrete = True
+
+    def moments(self) -> tuple[Array, Array]:
+        return self.rate, self.rate
+
+    def logpdf(self, y: Array) -> Array:
+        return np.where(is_count(y), y * np.log(self.rate) - self.rate - gammaln(y + 1), -np.inf)
+
+    def cdf(self, y: Array) -> Array:
+        return np.where(y < 0, 0.0, pdtr(np.floor(y), self.rate))
+
+    def sample(self, rng: np.random.Generator) -> Array:
+        return rng.poisson(self.rate).astype(float)
+
+
+class Poisson(Linked):
+    @classmethod
+    def accepts(cls, rows: Rows) -> tuple[np.ndarray, str]:
+        return is_count(rows.y), "a whole number, 0 or more"
+
+    def constant(self, rows: Rows) -> Array:
+        return -gammaln(rows.y + 1)
+
+    def score(
+        self, params: Params, eta: Array, rows: Rows
+    ) -> tuple[Array, Callable[[], Derivatives]]:
+        rate = self.link.mean(eta[:, 0])
+        return rows.y * np.log(rate) - rate, lambda: self.derivatives(eta, rate, rows.y, 1 / rate)
+
+    def predict(self, params: Params, view: View) -> PoissonCounts:
+        return PoissonCounts(np.minimum(self.mean(params, view), _LARGEST_RATE))

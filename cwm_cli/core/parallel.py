@@ -1,0 +1,37 @@
+"""Spreading work over cores without changing its result."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from typing import TypeVar
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_controller = cache(ThreadpoolController)
+
+
+def all_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def numerics() -> Iterator[None]:
+    """One BLAS thread, so that sums keep their order; and no warnings, as results are checked."""
+    with _controller().limit(limits=1), np.errstate(all="ignore"):
+        yield
+
+
+def map_threads(
+    work: Callable[[Task], Result], tasks: Sequence[Task], jobs: int
+) -> Iterable[Result]:
+    """For tasks that spend their time in large array operations."""
+    if jobs == 1 or len(tasks) == 1:
+        return map(work, tasks)
+    with ThreadPoolExecutor(jobs, initializer=np.seterr, initargs=("ignore",)) as pool:
+        return list(pool.map(work, tasks))

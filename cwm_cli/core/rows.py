@@ -1,0 +1,39 @@
+"""The arrays that a model is fitted to."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Index = NDArray[np.intp] | NDArray[np.bool_] | slice
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Inputs `x` (rows, columns), a target `y` (rows,) and, for a binomial target, `trials`."""
+
+    x: Array
+    y: Array
+    trials: Array | None = None
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def take(self, index: Index) -> "Rows":
+        trials = None if self.trials is None else self.trials[index]
+        return Rows(self.x[index], self.y[index], trials)
+
+    def sample(self, count: int) -> "Rows":
+        return self.take(sample_index(len(self), count))
+
+
+def sample_index(total: int, count: int) -> Index:
+    """At most `count` of `total` positions: scattered, in order, and always the same ones."""
+    if total <= count:
+        return slice(None)
+    return np.sort(np.random.default_rng(0).choice(total, count, replace=False))
+
+
+def blocks(total: int, size: int) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, total, size)]

@@ -1,0 +1,130 @@
+"""Fitting one structure: race several starts, and finish the winner."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from cwm_cli.core.cluster_model import ClusterModel
+from cwm_cli.core.design import Design
+from cwm_cli.core.em import Run, Stopping
+from cwm_cli.core.engine import Engine
+from cwm_cli.core.moves import split_and_merge
+from cwm_cli.core.part import State
+from cwm_cli.core.rows import Array, Rows
+from cwm_cli.core.starts import at_centers, start
+from cwm_cli.errors import FitError
+
+DUPLICATE_OVERLAP = 0.995
+_RACE_ROWS = 2_000
+
+Report = Callable[[str, int, int | None], None]  # a stage, steps done, and steps in all if known
+
+
+def silent(stage: str, done: int, total: int | None) -> None:
+    """The report that shows nothing."""
+
+
+@dataclass(frozen=True)
+class Effort:
+    restarts: int = 8
+    stopping: Stopping = field(default_factory=Stopping)
+    seed: int = 0
+    centers: Array | None = None
+    moves: int = 0  # split-and-merge attempts on the winner
+    jobs: int = 1
+    report: Report = silent
+
+    def rng(self, *task: int) -> np.random.Generator:
+        """A stream of its own for each task, whatever the order they run in."""
+        return np.random.default_rng([self.seed, 1, *task])
+
+
+@dataclass(frozen=True)
+class History:
+    """The winner's last uninterrupted run. `states` maps the kept iterations to their parameters."""
+
+    design: Design
+    states: dict[int, State]
+    objectives: Array
+    converged: bool
+
+    @property
+    def model(self) -> ClusterModel:
+        return ClusterModel(self.design, self.states[len(self.objectives) - 1])
+
+
+def search(design: Design, rows: Rows, effort: Effort) -> History:
+    structure = design.structure
+    sample = rows.sample(max(_RACE_ROWS, 12 * structure.clusters * (design.family.size + 2)))
+    if structure.method == "classic":
+        sample = rows
+    engine = Engine(design, sample, effort.jobs)
+    subsampled = len(sample) < len(rows)
+    trial = (
+        replace(effort, stopping=replace(effort.stopping, iterations=None))
+        if subsampled
+        else effort
+    )
+    for run in _race(engine, trial):
+        if not _finish(run, effort).failed and effort.moves and trial.stopping.iterations is None:
+            run = split_and_merge(run, effort.moves, effort.rng(0))
+        if subsampled and not run.failed:
+            run = _finish(
+                Run(Engine(design, rows, effort.jobs), run.state, effort.stopping), effort
+            )
+        if not run.failed:
+            return _history(run, sample, keep_order=effort.centers is not None)
+    raise FitError(
+        f"No start gave a usable fit of {structure.clusters} clusters: each time a cluster collapsed "
+        "onto a few rows or the numbers overflowed. Try fewer clusters or a lower order"
+        + ("." if structure.bayes else ", or `fit.method: bayes`.")
+    )
+
+
+def _race(engine: Engine, effort: Effort) -> list[Run]:
+    """Runs from all starts, best first. The trailing half stops at each checkpoint."""
+    structure = engine.design.structure
+    if effort.centers is not None:
+        return [Run(engine, at_centers(engine, effort.centers), effort.stopping)]
+    runs = []
+    for index in range(effort.restarts if structure.clusters > 1 else 1):
+        effort.report("Starting", index, effort.restarts)
+        try:
+            runs.append(Run(engine, start(engine, index, effort.rng(1, index)), effort.stopping))
+        except np.linalg.LinAlgError:
+            continue
+    # The plain likelihood has narrow optima that take longer to show.
+    racing, checkpoint = len(runs), 4 if structure.bayes else 25
+    while racing > 1:
+        runs[:racing] = sorted(runs[:racing], key=lambda run: -run.advance(checkpoint).objective)
+        racing, checkpoint = racing // 2, checkpoint * 2
+    return runs
+
+
+def _finish(run: Run, effort: Effort) -> Run:
+    stride = 1 if len(run.engine.rows) > 50_000 else 50
+    while not run.finished:
+        effort.report("Iterating", len(run.objectives), run.stopping.iterations)
+        run.advance(len(run.objectives) + stride - 1)
+    return run
+
+
+def _history(run: Run, sample: Rows, keep_order: bool) -> History:
+    design = run.engine.design
+    clusters = design.structure.clusters
+    model = ClusterModel(design, run.state)
+    shares = model.posterior(sample.sample(_RACE_ROWS))[0]
+    first_input = sample.sample(_RACE_ROWS).x[:, 0]
+    position = shares @ first_input / shares.sum(axis=1)
+    if design.structure.gaussian_columns[:1] == [0]:
+        position = run.state[1]["center"][:, 0]
+    order = np.arange(clusters) if keep_order else np.argsort(position, kind="stable")
+    states = run.states | {len(run.objectives) - 1: run.state}
+    stalled = clusters > 1 and model.overlaps(sample.sample(_RACE_ROWS)).min() > DUPLICATE_OVERLAP
+    return History(
+        design,
+        {iteration: design.stored(state, order) for iteration, state in states.items()},
+        np.array(run.objectives),
+        run.settled and not stalled,
+    )

@@ -1,0 +1,125 @@
+"""Where EM begins. No one kind of start finds every optimum, so restarts take turns."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from cwm_cli.core.design import normalise
+from cwm_cli.core.engine import Engine
+from cwm_cli.core.part import State
+from cwm_cli.core.rows import Array
+
+Rng = np.random.Generator
+_SEED_SHARE = 1e-3  # of every row, so that no cluster starts empty
+
+
+def start(engine: Engine, index: int, rng: Rng) -> State:
+    """The start of restart number `index`."""
+    if engine.design.structure.method == "classic":
+        x = engine.rows.x
+        shape = (engine.design.structure.clusters, x.shape[1])
+        return at_centers(engine, rng.uniform(x.min(axis=0), x.max(axis=0), shape))
+    return from_responsibilities(engine, _KINDS[index % len(_KINDS)](engine, rng))
+
+
+def at_centers(engine: Engine, centers: Array) -> State:
+    """Clusters at these values of the Gaussian inputs."""
+    design = engine.design
+    columns = design.structure.gaussian_columns
+    centers = (centers - design.scaling.center[columns]) / design.scaling.scale[columns]
+    if design.structure.method == "classic":
+        state = _blank(engine)
+    else:
+        inputs = _points(engine, weighted=False)[1:][columns]
+        state = from_responsibilities(engine, _nearest(_distances(centers.T, inputs)))
+    return (state[0], {**state[1], "center": centers}, *state[2:])
+
+
+def from_responsibilities(engine: Engine, responsibilities: Array) -> State:
+    """Each cluster fitted to its share of the rows."""
+    responsibilities = responsibilities + _SEED_SHARE / len(engine.rows)
+    state = _blank(engine)
+    sums = engine.collect(state, responsibilities)
+    state = engine.refit(state, sums)
+    for _ in range(3 if engine.design.iterative else 1):  # Newton steps and priors need to settle
+        if engine.design.iterative:
+            sums = engine.collect(state, responsibilities)
+        state = engine.refit(state, sums, 0.5)
+    return state
+
+
+def _blank(engine: Engine) -> State:
+    return tuple(part.initial(engine.rows) for part in engine.design.parts)
+
+
+def _points(engine: Engine, weighted: bool = True) -> Array:
+    """The standardised target and inputs: (1 + columns, rows)."""
+    structure = engine.design.structure
+    chunks = range(len(engine.chunks))
+    points = np.hstack([engine.features(chunk)[1 : 2 + structure.width] for chunk in chunks])
+    if weighted and structure.relevance:
+        points[1:] *= np.array(structure.relevance)[:, None]
+    return points
+
+
+def _distances(seeds: Array, points: Array) -> Array:
+    """Squared distances, (seeds, rows), between columns."""
+    squares = np.vecdot(seeds.T, seeds.T)[:, None] + (points * points).sum(axis=0)
+    return np.maximum(squares - 2 * seeds.T @ points, 0)
+
+
+def _nearest(distances: Array) -> Array:
+    ties = distances == distances.min(axis=0)
+    return ties / ties.sum(axis=0)
+
+
+def _spread_seeds(points: Array, count: int, rng: Rng) -> Array:
+    """k-means++: each seed is drawn with odds of its squared distance from the earlier ones."""
+    norms = (points * points).sum(axis=0)
+    distances = np.empty((count, len(norms)))
+    closest = np.full(len(norms), 1e30)
+    for seed, draw in enumerate(rng.random(count)):
+        odds = closest.cumsum()
+        row = odds.searchsorted(draw * odds[-1])
+        np.maximum(norms + norms[row] - 2 * points[:, row] @ points, 1e-12, out=distances[seed])
+        np.minimum(closest, distances[seed], out=closest)
+    return distances
+
+
+def _around_seeds(engine: Engine, rng: Rng) -> Array:
+    return _nearest(_spread_seeds(_points(engine), engine.design.structure.clusters, rng))
+
+
+def _blurred(engine: Engine, rng: Rng) -> Array:
+    distances = _spread_seeds(_points(engine), engine.design.structure.clusters, rng)
+    return normalise(-distances / (3 * distances.min(axis=0).mean()))[0]
+
+
+def _by_inputs(engine: Engine, rng: Rng) -> Array:
+    return _nearest(_spread_seeds(_points(engine)[1:], engine.design.structure.clusters, rng))
+
+
+def _at_random(engine: Engine, rng: Rng) -> Array:
+    return _nearest(rng.random((engine.design.structure.clusters, len(engine.rows))))
+
+
+def _along_planes(engine: Engine, rng: Rng) -> Array:
+    """Each cluster takes the rows nearest a plane through a few random rows."""
+    points = _points(engine)
+    y, terms = points[0].copy(), points
+    terms[0] = 1
+    picks = rng.integers(len(y), size=(engine.design.structure.clusters, len(terms) + 1))
+    planes = np.linalg.pinv(terms.T[picks]) @ y[picks][:, :, None]
+    return _nearest(np.abs(y - planes[:, :, 0] @ terms))
+
+
+_KINDS: list[Callable[[Engine, Rng], Array]] = [
+    _around_seeds,
+    _blurred,
+    _by_inputs,
+    _along_planes,
+    _blurred,
+    _around_seeds,
+    _blurred,
+    _at_random,
+]

@@ -1,0 +1,56 @@
+"""What kind of mixture to fit, before any data is seen."""
+
+from dataclasses import dataclass
+from math import comb
+
+
+@dataclass(frozen=True)
+class InputType:
+    """How one input is distributed within a cluster. A category spans `width` indicator columns."""
+
+    kind: str = "gaussian"
+    width: int = 1
+    trials: int = 0
+    indicator: bool = False
+
+
+@dataclass(frozen=True)
+class Structure:
+    inputs: tuple[InputType, ...]
+    clusters: int = 1
+    order: int = 1
+    method: str = "bayes"
+    covariance: str = "full"
+    family: str = "gaussian"
+    link: str | None = None
+    classes: int = 0
+    # How far apart rows count along each column when clusters are seeded; empty means equally.
+    relevance: tuple[float, ...] = ()
+
+    @property
+    def bayes(self) -> bool:
+        return self.method == "bayes"
+
+    @property
+    def width(self) -> int:
+        return sum(kind.width for kind in self.inputs)
+
+    @property
+    def spans(self) -> list[tuple[InputType, list[int]]]:
+        """Each input with its columns."""
+        columns = iter(range(self.width))
+        return [(kind, [next(columns) for _ in range(kind.width)]) for kind in self.inputs]
+
+    @property
+    def gaussian_columns(self) -> list[int]:
+        return [c for kind, columns in self.spans if kind.kind == "gaussian" for c in columns]
+
+    @property
+    def indicator_columns(self) -> list[int]:
+        return [c for kind, columns in self.spans if kind.indicator for c in columns]
+
+    @property
+    def term_count(self) -> int:
+        """The number of coefficients of one local polynomial."""
+        straight = len(self.indicator_columns)
+        return comb(self.width - straight + self.order, self.order) + straight * (self.order > 0)
