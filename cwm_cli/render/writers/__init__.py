@@ -13,7 +13,6 @@ from cwm_cli.errors import WriteError
 from cwm_cli.render import theme
 from cwm_cli.render.canvas import Canvas
 from cwm_cli.render.layout import Layout
-from cwm_cli.render.marks import Image
 from cwm_cli.render.scene import Film
 from cwm_cli.render.writers.gif import Palette, write_gif
 from cwm_cli.render.writers.mp4 import write_mp4
@@ -102,11 +101,6 @@ def _on_thread(encode: Encoder, backlog: int) -> Iterator[Callable[[Picture], No
 
 
 def _palette(film: Film, canvas: Canvas) -> Palette:
-    """Flat colours stay exact; the rest of the palette suits the first and last frames."""
-    exact = [theme.PAPER, theme.INK, theme.MUTED, theme.FAINT, theme.GRID, theme.BAND]
-    exact += theme.CLUSTER_COLORS[: film.scene.clusters]
-    for marks in film.last.drawing.values():
-        for mark in marks:
-            if isinstance(mark, Image) and mark.smooth:
-                exact += [color for color in mark.palette if len(color) == len("#rrggbb")]
-    return Palette(exact, [canvas.draw(film.frame(0)), canvas.draw(film.last)])
+    exact = [theme.PAPER, theme.INK, theme.MUTED, *theme.CLUSTER_COLORS[: film.scene.clusters]]
+    steps = {0, len(film.durations) // 8, len(film.durations) - 1}
+    return Palette(exact, [canvas.draw(film.frame(step)) for step in sorted(steps)])

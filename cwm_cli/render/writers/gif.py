@@ -8,17 +8,29 @@ from PIL import GifImagePlugin, Image, ImageColor
 
 _UNCHANGED = 255  # the transparent index
 _LEAVE_IN_PLACE = 1  # GIF's disposal method
+_TOLERANCE = 48  # of 255, for a pixel that is still changing
+_LINGERS_MS = 250  # a frame that stays this long gets no tolerance
+_MOST_FLAT = 100
+
+Patch = tuple[Image.Image, tuple[int, int]]  # and its offset
 
 
 class Palette:
-    """The given colours exactly, and others that suit some sample pictures."""
+    """Exactly the given colours and those that fill areas of some samples, then blends."""
 
     def __init__(self, exact: Iterable[str], samples: list[np.ndarray]) -> None:
-        fixed = np.array([ImageColor.getrgb(color) for color in dict.fromkeys(exact)], np.uint8)
-        seen = np.concatenate([_distinct(_words(sample[::2])) for sample in samples])
+        words = np.concatenate([_words(sample[::3]) for sample in samples])
+        starts = np.flatnonzero(np.append(True, words[1:] != words[:-1]))
+        seen, runs = np.unique(words[starts], return_inverse=True)
+        areas = np.bincount(runs, np.diff(starts, append=len(words)) - 1)
+        flat = seen[np.argsort(-areas, kind="stable")[: min(_MOST_FLAT, np.sum(areas > 20))]]
+        colors = [*map(ImageColor.getrgb, exact), *map(tuple, _channels(flat))]
+        fixed = np.array(list(dict.fromkeys(colors)), np.uint8)
         swatches = Image.fromarray(_channels(seen)[None])
-        blends = swatches.quantize(_UNCHANGED - len(fixed), Image.Quantize.MEDIANCUT).getpalette()
+        blends = swatches.quantize(_UNCHANGED - len(fixed), Image.Quantize.FASTOCTREE).getpalette()
         self.colors = np.concatenate([fixed, np.array(blends, np.uint8).reshape(-1, 3)])
+        padded = np.resize(self.colors, (256, 3)).astype(np.int16)
+        self._gaps = np.abs(padded[:, None] - padded).max(2).ravel()
         self._known = np.zeros(1 << 22, np.uint8)  # by cell: the nearest colour's index, plus 1
         fixed_cells = _cells(_words(np.pad(fixed, ((0, 0), (0, 1)))))
         self._known[fixed_cells[::-1]] = np.arange(len(fixed), 0, -1)
@@ -28,47 +40,70 @@ class Palette:
         cells = _cells(words)
         found = self._known.take(cells)
         if not found.all():
-            new = _distinct(cells[found == 0])
+            missing = np.sort(cells[found == 0])
+            new = missing[np.append(True, missing[1:] != missing[:-1])]
             colors = self.colors.astype(np.float32)
             middles = _channels(new << 2).astype(np.float32) + 1.5
             self._known[new] = ((colors**2).sum(1) / 2 - middles @ colors.T).argmin(1) + 1
             found = self._known.take(cells)
         return found - 1
 
+    def gaps(self, indices: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """How far apart colours are, in their most different channel."""
+        return self._gaps.take(indices.astype(np.uint16) << 8 | others)
+
+
+class _Screen:
+    """What a viewer sees, and the patches that bring it up to date.
+
+    A curve that creeps changes every pixel of its soft edges a little, and writing all those
+    would double the file. So a slight change waits until it grows or the pixel comes to rest.
+    """
+
+    def __init__(self, palette: Palette, pixels: np.ndarray) -> None:
+        self._palette, self._words, self._width = palette, _words(pixels), pixels.shape[1]
+        self._waiting = np.empty(0, int)
+        self.shown = palette.indices(self._words)
+
+    def update(self, pixels: np.ndarray, tolerance: int) -> Patch:
+        words = _words(pixels)
+        has_moved = words != self._words
+        is_stale = has_moved.copy()
+        is_stale[self._waiting] = True
+        places = np.flatnonzero(is_stale)
+        indices = self._palette.indices(words.take(places))
+        gaps = self._palette.gaps(indices, self.shown.take(places))
+        is_due = gaps > tolerance * has_moved.take(places)
+        self._words, self._waiting = words, places[~is_due & (gaps > 0)]
+        places, indices = places[is_due], indices[is_due]
+        self.shown[places] = indices
+        return _patch(places, indices, self._width)
+
 
 def write_gif(path: Path, pictures: Iterable[tuple[np.ndarray, int]], palette: Palette) -> None:
     """Write (pixels, milliseconds) pairs."""
-    previous = shown = None
-    elapsed = 0
+    screen, elapsed = None, 0
     with path.open("wb") as file:
         for pixels, duration in pictures:
-            words, shape = _words(pixels), pixels.shape[:2]
-            if previous is None or shown is None:
-                shown = palette.indices(words)
-                patch, offset = Image.fromarray(shown.reshape(shape).copy()), (0, 0)
+            if screen is None:
+                screen, offset = _Screen(palette, pixels), (0, 0)
+                patch = Image.fromarray(screen.shown.reshape(pixels.shape[:2]).copy())
                 patch.putpalette(palette.colors.tobytes().ljust(768, b"\0"))
                 file.writelines(GifImagePlugin.getheader(patch, info={"loop": 0})[0])
             else:
-                moved = np.flatnonzero(words != previous)
-                indices = palette.indices(words.take(moved))
-                differs = indices != shown.take(moved)
-                moved, indices = moved[differs], indices[differs]
-                shown[moved] = indices
-                patch, offset = _patch(moved, indices, shape[1])
+                patch, offset = screen.update(pixels, _TOLERANCE if duration < _LINGERS_MS else 0)
             # A GIF counts in hundredths of a second; rounding the total keeps the pace.
             delay = round(elapsed + duration, -1) - round(elapsed, -1)
             options = {"duration": delay, "transparency": _UNCHANGED, "disposal": _LEAVE_IN_PLACE}
             chunks = GifImagePlugin.getdata(patch, offset, **options)
             file.writelines(chunks)
             chunks.clear()  # Pillow keeps the list on a class, until the next full collection
-            previous, elapsed = words, elapsed + duration
+            elapsed += duration
         file.write(b";")
 
 
-def _patch(
-    places: np.ndarray, indices: np.ndarray, width: int
-) -> tuple[Image.Image, tuple[int, int]]:
-    """The smallest image that sets pixels at ascending flat `places`, and its offset."""
+def _patch(places: np.ndarray, indices: np.ndarray, width: int) -> Patch:
+    """The smallest image that sets the pixels at ascending flat `places`."""
     if not len(places):
         return Image.new("L", (1, 1), _UNCHANGED), (0, 0)
     top, bottom = int(places[0] // width), int(places[-1] // width)
@@ -90,8 +125,3 @@ def _channels(words: np.ndarray) -> np.ndarray:
 def _cells(words: np.ndarray) -> np.ndarray:
     """Colours rounded to six bits a channel."""
     return (words >> 2) & 0x3F3F3F
-
-
-def _distinct(values: np.ndarray) -> np.ndarray:
-    """Like `np.unique`, but quick on the long runs that pictures have."""
-    return np.unique(values[np.append(True, values[1:] != values[:-1])])

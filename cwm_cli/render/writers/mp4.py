@@ -10,8 +10,8 @@ from cwm_cli.errors import WriteError
 
 _MILLISECOND = Fraction(1, 1000)
 _BT601 = 6  # FFmpeg's number for the colour matrix that its conversion uses
-# One thread gives the same bytes on any machine; without B-frames, packets come out in order.
-_X264_OPTIONS = {"preset": "ultrafast", "crf": "20", "threads": "1", "bf": "0"}
+# One thread gives the same bytes on any machine.
+_X264_OPTIONS = {"preset": "superfast", "tune": "zerolatency", "crf": "20", "threads": "1"}
 
 
 def write_mp4(
