@@ -11,8 +11,8 @@ from cwm_cli.data.times import epoch_seconds, is_time, parse_times
 Kind = Literal["number", "time", "text", "empty"]
 
 _SAMPLE_CELLS = 2000
-_MEASUREMENT = r"^[$€£<>~]?\s*[+-]?[\d.,]*\d\s*([^\d\s][^\d]{0,7})?$"
-_MOST_LEVELS = 10  # more amounts than this, all in one unit, are measurements
+_AMOUNT = r"^[$€£<>~(]?\s*[+-]?\d+(?:,\d{3})*(?:[.,]\d+)?(?:[-)]|\s*([^\d\s][^\d]{0,7}))?$"
+_MOST_LEVELS = 10  # more different amounts than this are measurements, not categories
 
 
 def kind_of(column: pl.Series) -> Kind:
@@ -33,9 +33,11 @@ def kind_of(column: pl.Series) -> Kind:
         return "empty"
     if _mostly(sample.cast(pl.Float64, strict=False).is_not_null()):
         return "number"
-    if _mostly(readable_numbers(sample, None).is_not_null()) or _has_unit(sample):
+    if _mostly(readable_numbers(sample, None).is_not_null()):
         return "number"
-    return "time" if _mostly(is_time(sample)) else "text"
+    if _mostly(is_time(sample)):
+        return "time"
+    return "number" if _are_measurements(sample.unique()) else "text"
 
 
 def as_numbers(column: pl.Series, decimal: str | None) -> pl.Series:
@@ -109,9 +111,8 @@ def _mostly(flags: pl.Series) -> bool:
     return 2 * int(flags.sum()) > len(flags)
 
 
-def _has_unit(sample: pl.Series) -> bool:
-    """Whether cells such as `12 kg` or `$3` are measurements, which must not become classes."""
-    amounts = sample.filter(sample.str.contains(_MEASUREMENT))
-    units = amounts.str.extract(_MEASUREMENT).drop_nulls()
-    varied = amounts.n_unique() > _MOST_LEVELS or amounts.n_unique() == len(sample) > 1
-    return 2 * len(amounts) > len(sample) and varied and units.n_unique() <= 1
+def _are_measurements(distinct: pl.Series) -> bool:
+    """Whether these are amounts such as `12 kg`, `$3` or `<0.5`, which must not become classes."""
+    amounts = distinct.filter(fits := distinct.str.contains(_AMOUNT))
+    units = amounts.str.extract(_AMOUNT).drop_nulls()
+    return _mostly(fits) and len(amounts) > _MOST_LEVELS and units.n_unique() <= 1

@@ -24,7 +24,7 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Gt: np.greater,
     ast.GtE: np.greater_equal,
 }
-_FUNCTIONS = {name: getattr(np, name) for name in FUNCTIONS} | {
+_FUNCTIONS: dict[str, Any] = {name: getattr(np, name) for name in FUNCTIONS} | {
     "min": np.minimum,
     "max": np.maximum,
     "sinc": lambda x: np.sinc(x / np.pi),  # sin(x) / x, as in the generator

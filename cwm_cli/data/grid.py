@@ -32,7 +32,7 @@ def tables_from_grids(
             frame=frame,
             first_row=table.first_row + len(table),
             lines=grid[LINE],
-            decimal=table.decimal or _decimal_mark(frame, marks),
+            decimal=table.decimal or _decimal_mark(grid.select(positions), marks),
         )
         _refuse_strays(table, grid.drop(*positions, LINE))
         yield table

@@ -61,7 +61,7 @@ def find_header(rows: Sequence[Row], names: Sequence[str]) -> Header | None:
         found = 0
     else:
         cells, body, found = rows[index], index + 1, matches(index)
-        if body < min(start, len(rows) - 1) and _is_units(rows[body], values):
+        if body < min(start, len(rows) - 1) and not matches(body) and _is_units(rows[body], values):
             body += 1
     below = [row for row in rows[body:] if any(row)]
     fitting = sum(_width(row) <= len(cells) and len(row) >= _width(cells) for row in below)
@@ -131,5 +131,5 @@ def _is_units(row: Row, values: frozenset[int]) -> bool:
         return False
     if all(map(_UNIT.fullmatch, cells.values())):
         return True
-    are_words = not any(cell[0].isdigit() or cell[0] in "<>#-+" for cell in cells.values())
+    are_words = not any(re.search(r"^[\d<>#+-]|\s\d", cell) for cell in cells.values())
     return cells.keys() <= values and len(set(cells.values())) > 1 and are_words

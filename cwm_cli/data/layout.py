@@ -33,11 +33,13 @@ def find_layout(text: str, source: str, names: Sequence[str]) -> Layout:
     lines = (text if end < 0 else text[:end]).split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS]
     lines = ["" if re.match(r'```|"?sep=.\W*$', line) else line for line in lines]
     if not any(name.startswith("#") for name in names):
-        lines = [re.sub("^# +", "", line) for line in lines]  # NumPy's header is a comment
+        lines = _without_comments(lines)
     sample = "\n".join(lines).replace("\t", "\t ")
     present = [separator for separator in _SEPARATORS if separator in sample]
     absent = [separator for separator in _SEPARATORS[:-1] if separator not in present]
-    layouts = [_try(separator, lines, source, names) for separator in present + absent[:1]]
+    # A separator that is absent reads each line as one cell.
+    tried = sorted(present + absent[:1], key=lambda separator: separator == WHITESPACE)
+    layouts = [_try(separator, lines, source, names) for separator in tried]
     if not any(layouts) or not re.search(r"[^\s,;|]", sample):
         raise InputError(f"{source} has no table: it is empty, or is not text.")
     return max(filter(None, layouts), key=_merit)
@@ -50,6 +52,15 @@ def split_lines(lines: Iterable[str], separator: str, strict: bool = True) -> An
 
 def single_spaced(line: str) -> str:
     return " ".join(line.split())
+
+
+def _without_comments(lines: list[str]) -> list[str]:
+    """Comments as blank lines, but for one just above the numbers: NumPy's header is such."""
+    kept = ["" if re.match("#( |$)", line) else line for line in lines]
+    first = next((index for index, line in enumerate(kept) if line.strip()), 0)
+    if first and re.search(r"(^|[\s,;|])[-+]?[\d.]*\d(e[-+]?\d+)?($|[\s,;|])", kept[first]):
+        kept[first - 1] = lines[first - 1].removeprefix("#").lstrip(" ")
+    return kept
 
 
 def _try(separator: str, lines: list[str], source: str, names: Sequence[str]) -> Layout | None:

@@ -15,6 +15,7 @@ from cwm_cli.spec.keys import STDIN
 from cwm_cli.spec.wording import suggest
 
 HEAD_BYTES = 1 << 22
+# In order of preference: a table has too little language to judge an encoding by.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
@@ -58,12 +59,13 @@ def decoded(opened: Opened) -> IO[str]:
     end = len(opened.head)
     while end > HEAD_BYTES - 400 and len(opened.head) == HEAD_BYTES and opened.head[end - 1] > 127:
         end -= 4  # stop between characters
-    match = from_bytes(
+    matches = from_bytes(
         opened.head[:end], cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False
-    ).best()
-    if match is None:
+    )
+    if not matches:
         raise InputError(f"{opened.source} is not a table in a known encoding. Save it as UTF-8.")
-    return io.TextIOWrapper(opened.stream, encoding=match.encoding)
+    encoding = min((match.encoding for match in matches), key=_ENCODINGS.index)
+    return io.TextIOWrapper(opened.stream, encoding=encoding)
 
 
 class _Replay(io.RawIOBase):

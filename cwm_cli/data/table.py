@@ -26,6 +26,11 @@ class Table:
     lines: pl.Series | None = None  # each row's line in a file, or row in a sheet
     line_word: str = "row"
 
+    def __post_init__(self) -> None:
+        # polars takes a name like ^x$ for a pattern. Padding stops that, and `find` ignores it.
+        if padded := {n: n + " " for n in self.columns if n.startswith("^") and n.endswith("$")}:
+            object.__setattr__(self, "frame", self.frame.rename(padded))
+
     def __len__(self) -> int:
         return self.frame.height
 

@@ -52,7 +52,7 @@ def _choose(book: Any, source: str, names: Sequence[str], sheet: str | None) -> 
     titles = [_title(book.sheet_names, source, sheet)] if sheet else _visible_titles(book)
     found = []
     for title in titles:
-        page = book.get_sheet_by_name(title)
+        page = book.get_sheet_by_name(title, load_merged_cells=False)
         sample = [[(cell or "").strip() for cell in row] for row in _rows(page, SAMPLE_ROWS)]
         if header := find_header(sample, names):
             found.append((page, header))

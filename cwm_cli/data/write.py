@@ -117,8 +117,8 @@ def _write_parquet(frames: Iterable[pl.DataFrame], path: Path) -> None:
         )
 
     batches = (typed(pl.read_ipc(part.read_bytes())) for part in parts)
-    schema = typed(pl.read_ipc(parts[0].read_bytes())).schema if parts else {}
-    source = register_io_source(lambda *_: (b.cast(dict(schema)) for b in batches), schema=schema)
+    schema = typed(pl.read_ipc(parts[0].read_bytes())).schema if parts else pl.Schema()
+    source = register_io_source(lambda *_: (b.cast(schema) for b in batches), schema=schema)
     source.sink_parquet(path)
 
 

@@ -1,6 +1,6 @@
 """One source of settings (a file, `--set` options or Python values) as dotted keys."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ from cwm_cli.spec.document import MAX_BYTES, MAX_DEPTH, Pairs, YamlError, read_y
 from cwm_cli.spec.keys import DEFAULTS, SECTIONS
 from cwm_cli.spec.wording import quoted, suggest
 
+MAX_PROBLEMS_SHOWN = 20
 _TYPES_KEY = "model.input_types"
 
 
@@ -127,7 +128,8 @@ def _add(layer: Layer, key: str, value: Any, place: Place, problems: list[Proble
         column = key.removeprefix(_TYPES_KEY + ".")
         overlay(layer, _TYPES_KEY, Given({column: _unpaired(value)}, place))
     elif key not in DEFAULTS:
-        problems.append(Problem(place, quoted(key).strip("`"), unknown_key(key)))
+        text = unknown_key(key) if len(problems) < 5 * MAX_PROBLEMS_SHOWN else "unknown key."
+        problems.append(Problem(place, quoted(key).strip("`"), text))
     elif place.file and key in layer:
         problems.append(Problem(place, key, f"is also set on line {layer[key].place.line}."))
     else:
@@ -137,7 +139,11 @@ def _add(layer: Layer, key: str, value: Any, place: Place, problems: list[Proble
 
 
 def _refuse_repeats(
-    pairs: Pairs, place: Place, prefix: str, problems: list[Problem], only: Any = None
+    pairs: Pairs,
+    place: Place,
+    prefix: str,
+    problems: list[Problem],
+    only: Container[str] | None = None,
 ) -> None:
     lines: dict[str, int] = {}
     for key, _, line in pairs:
@@ -159,5 +165,5 @@ def _from_python(value: Any) -> Any:
     if hasattr(value, "tolist"):
         return value.tolist()
     if isinstance(value, Mapping):
-        return Pairs((key, _from_python(item), 0) for key, item in value.items())
+        return Pairs((str(key), _from_python(item), 0) for key, item in value.items())
     return list(map(_from_python, value)) if isinstance(value, list | tuple | range) else value

@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from cwm_cli.errors import InputError
 from cwm_cli.spec.keys import DEFAULTS, PATH_KEYS, SECTIONS, STDIN, Spec, json_schema
 from cwm_cli.spec.layer import (
+    MAX_PROBLEMS_SHOWN,
     Layer,
     Place,
     Problem,
@@ -25,7 +26,6 @@ from cwm_cli.spec.rules import SOURCES, Values, foreign_keys, resolve
 from cwm_cli.spec.values import MAX_NAME_BYTES, NOT_IN_NAMES
 from cwm_cli.spec.wording import expectation, quoted, suggest
 
-MAX_PROBLEMS_SHOWN = 20
 _COLUMN_KEYS = ("target", "inputs", "log", "group", "labels", "trials", "time")
 
 
@@ -146,7 +146,7 @@ def _absolute(path: Path, key: str, spec_file: Path | None) -> Path:
     if key == "data.file" and path == STDIN:
         return path
     path = (spec_file.parent if spec_file else Path()) / os.path.expanduser(path)  # noqa: PTH111
-    if key == "data.file":  # a link to the data keeps its own name
+    if key == "data.file" and path.name != "..":  # a link to the data keeps its own name
         return Path(os.path.realpath(path.parent), path.name)
     return Path(os.path.realpath(path))
 

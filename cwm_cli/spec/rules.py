@@ -43,12 +43,14 @@ def foreign_keys(source: str, value: object) -> tuple[str, ...]:
     return (*_FILE_KEYS, "data.range") if is_series else _FILE_KEYS
 
 
-def _imply(values: Values, key: str, value: object, cause: str) -> Iterator[Conflict]:
+def _imply(
+    values: Values, key: str, value: object, cause: str, setting: str = ""
+) -> Iterator[Conflict]:
     if values.get(key, "auto") in ("auto", value):
         values[key] = value
     else:
-        text = f"must be {str(value).lower()} or left out, because of"
-        yield Conflict(key, cause, f"{text} `{cause}`")
+        text = f"must be {str(value).lower()} or left out, because of `{setting or cause}`"
+        yield Conflict(key, cause, text)
 
 
 def _source(values: Values) -> Iterator[Conflict]:
@@ -91,8 +93,7 @@ def _classic(values: Values) -> Iterator[Conflict]:
     if values.get("fit.method") != "classic":
         return
     for key, value in _CLASSIC.items():
-        for conflict in _imply(values, key, value, "fit.method"):
-            yield conflict._replace(text=conflict.text.removesuffix("`") + ": classic`")
+        yield from _imply(values, key, value, "fit.method", "fit.method: classic")
     if set(values.get("model.input_types", {}).values()) - {"gaussian"}:
         text = "must all be gaussian, because of `fit.method: classic`"
         yield Conflict("model.input_types", "fit.method", text)

@@ -96,8 +96,11 @@ Formula = Annotated[str, AfterValidator(_formula)]
 Interval = Annotated[tuple[Real, Real], AfterValidator(_rising)]
 InputType = Annotated[str, AfterValidator(_input_type)]
 Noise = Annotated[Annotated[float, Field(ge=0, allow_inf_nan=False)] | Formula, FromText]
+_Center = Annotated[
+    tuple[Real, ...], BeforeValidator(_as_list, json_schema_input_type=float | list[float])
+]
 Centers = Annotated[
-    tuple[Annotated[tuple[Real, ...], BeforeValidator(_as_list)], ...],
+    tuple[_Center, ...],
     Field(min_length=1, max_length=1000),
     AfterValidator(_same_length),
 ]

@@ -37,8 +37,8 @@ def listed(names: Iterable[object], most: int = 12) -> str:
 def expectation(schema: Mapping[str, Any]) -> str:
     """What a JSON Schema accepts, in words."""
     if "anyOf" in schema:
-        options = [expectation(option) for option in schema["anyOf"] if option["type"] != "null"]
-        return ", or ".join(options)
+        options = [option for option in schema["anyOf"] if option != {"type": "null"}]
+        return ", or ".join(map(expectation, options))
     if choices := schema.get("enum"):
         return "one of " + ", ".join(choices)
     if "const" in schema:
