@@ -42,7 +42,7 @@ def find_header(rows: Sequence[Row], names: Sequence[str]) -> Header | None:
 
     def merit(index: int) -> tuple[int, ...]:
         row = rows[index]
-        named = {cell for cell in row[:width] if cell}
+        named = {cell for cell in row[:width] if cell.lower() not in _MISSING}
         words = sum(not _VALUE.fullmatch(cell) for cell in named)
         # A corner cell is often blank; a title is often followed by a blank row.
         coverage = len(named) + (width > 2 and not row[0])

@@ -1,5 +1,6 @@
 """The one table that every source of data ends in."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -14,6 +15,8 @@ from cwm_cli.data.series import as_series
 from cwm_cli.errors import InputError
 from cwm_cli.spec.wording import listed, quoted, suggest
 
+_PATTERN = re.compile(r"\*|\^.*\$", re.DOTALL)
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -27,8 +30,8 @@ class Table:
     line_word: str = "row"
 
     def __post_init__(self) -> None:
-        # polars takes a name like ^x$ for a pattern. Padding stops that, and `find` ignores it.
-        if padded := {n: n + " " for n in self.columns if n.startswith("^") and n.endswith("$")}:
+        # polars takes * and ^x$ for patterns. Padding stops that, and `find` ignores it.
+        if padded := {name: name + " " for name in self.columns if _PATTERN.fullmatch(name)}:
             object.__setattr__(self, "frame", self.frame.rename(padded))
 
     def __len__(self) -> int:

@@ -33,7 +33,10 @@ def refuse_totals(table: Table) -> None:
                 raise _refusal(table, index, name, "labels a row of totals")
         if table.first_row > 1 or index < _FEWEST_ROWS:
             continue
-        has_blank = not all(cell and cell.strip() for cell in cells.values())
+        has_blank = any(  # in a column that is seldom blank
+            not (cell and cell.strip()) and 10 * recent[name][:-back].null_count() < len(recent)
+            for name, cell in cells.items()
+        )
         above = numbers[:-back]
         if len(table) > _RECENT_ROWS:
             if not (has_blank or _towers(above, row).any()):

@@ -73,6 +73,7 @@ def test_one_accent_in_a_file_of_numbers(read, word, encoding):
         (",x,x\n0,1,2\n", ["unnamed_1", "x", "x_3"]),
         ('"x" "y"\n"1" 5 2\n"2" 3 4\n', ["unnamed_1", "x", "y"]),
         ("air temperature\n1,5\n2,5\n", ["air temperature"]),
+        ("y;2020\nNA;a\n1;b\n2;c\n", ["y", "2020"]),
         ("a,b\nu,v\nw,z\n", ["a", "b"]),
         ('"dose\n(mg)",y\n1,2\n', ["dose (mg)", "y"]),
     ],

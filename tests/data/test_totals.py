@@ -38,6 +38,7 @@ def test_totals_under_many_rows(read):
         "y\n1\n2\n3\n",
         "y\n" + "".join(f"{2**n}\n" for n in [0, *range(20)]),
         "x,y\n0,0\n0,0\n0,0\n0,0\n0,0\n",
+        "n,note,y\n3,a,1.5\n4,,2\n2,,4\n9,,1\n",
         "kind,y\ntotal,1\nfree,2\nfree,2\ntotal,3\n",
         "rating,y\ngood,1\nbad,2\ngood,3\naverage,9\n",
     ],
