@@ -127,6 +127,8 @@ def _is_title(row: Row, width: int) -> bool:
 def _is_units(row: Row, values: frozenset[int]) -> bool:
     """A row such as `(mg), (°C)`, or `mg, °C` with nothing under the names of text columns."""
     cells = {n: cell for n, cell in enumerate(row) if cell.lower() not in _MISSING}
+    if len(row) > 1 and set(row) - {""} == {"-"}:  # no column has a unit
+        return True
     if not cells or any(map(_VALUE.fullmatch, cells.values())):
         return False
     if all(map(_UNIT.fullmatch, cells.values())):

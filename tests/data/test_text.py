@@ -41,6 +41,7 @@ SAVED_FORMS = {
     "sep line": "sep=;\n" + EUROPEAN,
     "group names": "Inputs,,Result\n" + CLEAN,
     "units": f"{HEADER}\nmg,,%\n{BODY}",
+    "no units": f"{HEADER}\n-,,-\n{BODY}",
     "blank rows": CLEAN.replace("\n", "\n \n") + ",,\n",
     "trailing separators": CLEAN.replace("\n", ",,\n"),
     "trailing separators below": HEADER + "\n" + BODY.replace("\n", ",,,\n"),
