@@ -188,7 +188,5 @@ if __name__ == "__main__":
     if len(sys.argv) == 3:
         animate(pickle.loads(Path(sys.argv[1]).read_bytes()), Path(sys.argv[2]))
     else:
-        for work, peer_name, ours, peer, target in measure():
-            print(
-                f"{work}: {ours:.2f} s; {peer_name}: {peer:.2f} s; {peer / ours:.1f}×, target {target}×"
-            )
+        for work, _, ours, peer, target in measure():
+            print(f"{work}: {ours:.2f} s, peer {peer:.2f} s, {peer / ours:.1f}× (target {target}×)")

@@ -172,14 +172,14 @@ def _calendar_steps(low: float, high: float, count: int) -> np.ndarray:
 
     locator = dates.AutoDateLocator(UTC, minticks=2, maxticks=max(count, 6))
     days = locator.tick_values(_moment(low), _moment(high))
-    seconds = np.round((np.asarray(days) - dates.date2num(_EPOCH)) * _DAY, 3)
+    seconds = np.unique(np.round((np.asarray(days) - dates.date2num(_EPOCH)) * _DAY, 3))
     return seconds[:: math.ceil(len(seconds) / (count + 2))]
 
 
 def _dates(values: list[float]) -> list[str]:
     """ISO dates, cut after the last part that matters."""
-    full = [_date(value, "%Y-%m-%d %H:%M:%S") for value in values]
-    for tail in ("-01-01 00:00:00", "-01 00:00:00", " 00:00:00", ":00"):
+    full = [_date(value, "%Y-%m-%d %H:%M:%S.%f")[:-3] for value in values]
+    for tail in ("-01-01 00:00:00.000", "-01 00:00:00.000", " 00:00:00.000", ":00.000", ".000"):
         if all(text.endswith(tail) for text in full):
             return [text.removesuffix(tail) for text in full]
     return full

@@ -117,4 +117,6 @@ def _ink_width(piece: str, bold: bool) -> float:
 def _font(bold: bool) -> FontProperties:
     installed = set(fontManager.get_font_names())
     family = ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in installed)]
-    return FontProperties(family, "normal", weight="bold" if bold else "normal", size=1)
+    return FontProperties(
+        family=family, style="normal", weight="bold" if bold else "normal", size=1
+    )

@@ -72,7 +72,6 @@ class Probes:
     y: np.ndarray | None
     inputs: np.ndarray
     captions: tuple[str, ...]
-    trials: np.ndarray | None = None
 
 
 Mark = Lines | Areas | Dots | Image | Probes

@@ -103,7 +103,8 @@ class Painter:
         method = PIL.Image.Resampling.BILINEAR if image.smooth else PIL.Image.Resampling.NEAREST
         cells = PIL.Image.fromarray(image.cells).resize((int(width), int(height)), method)
         cells.putpalette(color_table(image.palette, image.smooth).tobytes(), "RGBA")
-        self._renderer.draw_image(self._pen(clip=area), *start, np.array(cells.convert("RGBA")))
+        pixels = np.array(cells.convert("RGBA"))
+        self._renderer.draw_image(self._pen(clip=area), start[0], start[1], pixels)
 
 
 def _runs(panel: Panel, mark: Lines | Areas | Dots) -> np.ndarray:

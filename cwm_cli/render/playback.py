@@ -43,7 +43,7 @@ def play(
         """A track at one of its kept states, or without an index, at its saved model."""
         fit, charts = tracks[number].fit, tracks[number].charts
         if index is None:
-            return fit.model, {c.panel: [*c.marks(fit.model), *c.finale()] for c in charts}
+            return fit.model, {c.panel: [*c.marks(fit.model), *c.finale] for c in charts}
         model = fit.at(index)
         return model, {chart.panel: chart.marks(model) for chart in charts}
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from cwm_cli.render.axis import Axis
 from cwm_cli.render.charts import keys
-from cwm_cli.render.charts.points import clustered_points, grey_points
+from cwm_cli.render.charts.points import MOST_DOTS, clustered_points, grey_points
 from cwm_cli.render.charts.subject import Chart, Subject
 from cwm_cli.render.marks import Areas, Lines, Mark, band, bars, shading
 from cwm_cli.render.scene import Key, Panel
@@ -39,12 +39,13 @@ def band_look(subject: Subject, index: int, points: int = _POINTS) -> Layers:
     """The forecast and its band; for classes, their probabilities."""
     x = subject.input_axes[index].grid(points)
     inputs = subject.varying({index: x})
+    edge_color = FAINT if len(subject.train) <= MOST_DOTS else MUTED  # to show over an image
 
     def numbers(model: Model) -> tuple[list[Mark], list[Mark]]:
         prediction = subject.predict(model, inputs)
         edges = subject.shown(np.array(prediction.interval(subject.level)))
-        curve = Lines(x, subject.forecast(prediction), INK, 3)
-        return [band(x, edges[0], edges[1], BAND)], [Lines(x, edges, FAINT, 1), curve]
+        curve = Lines(x, subject.forecast(prediction), INK, 2.6)
+        return [band(x, edges[0], edges[1], BAND)], [Lines(x, edges, edge_color, 1), curve]
 
     def two_classes(model: Model) -> tuple[list[Mark], list[Mark]]:
         return [], [Lines(x, subject.forecast(subject.predict(model, inputs)), INK, 3)]
@@ -109,7 +110,7 @@ def fit_chart(subject: Subject, look: Look) -> Chart:
         densities = _densities(model, across, inputs)
         means = subject.shown(model.local_means(inputs, subject.trials_for(inputs)))
         is_near = densities > _REGION * densities.max(1, keepdims=True)
-        return [Lines(x, np.where(is_near, means, np.nan), width=_width(model, 3.2))]
+        return [Lines(x, np.where(is_near, means, np.nan), width=_width(model, 4.2))]
 
     def marks(model: Model) -> list[Mark]:
         under, over = layers.marks(model)

@@ -10,17 +10,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from cwm_cli.render.axis import Axis
-from cwm_cli.render.charts.points import MOST_DOTS, clustered_points, ellipses, enclosing_ellipses
+from cwm_cli.render.charts.points import clustered_points, dot_radius, ellipses, enclosing_ellipses
 from cwm_cli.render.charts.subject import Chart, Subject
-from cwm_cli.render.marks import Image, Lines, Mark, shading
+from cwm_cli.render.marks import Dots, Image, Lines, Mark, shading
 from cwm_cli.render.scene import ColorScale, Panel
-from cwm_cli.render.theme import PAPER, blend, ramp
+from cwm_cli.render.theme import INK, PAPER, blend, ramp
 
 if TYPE_CHECKING:
     from cwm_cli.model import Model
 
-_CELLS = 44
+_CELLS, _CLASS_CELLS = 48, 130
 _PROBES = 10
+_MOST_SPECKS = 1000
 
 
 def map_charts(subject: Subject) -> list[Chart]:
@@ -28,36 +29,39 @@ def map_charts(subject: Subject) -> list[Chart]:
     train, output = subject.train, subject.fit.spec.output
     across, up = subject.input_axes
     across = replace(across, label=output.x_label or across.label)
-    inputs = subject.varying(_lattice(across, up, _CELLS))
+    cells = _CLASS_CELLS if len(subject.classes) > 2 else _CELLS
+    inputs = subject.varying(_lattice(across, up, cells))
     probes = subject.probes(_lattice(across, up, _PROBES))
 
     @lru_cache(maxsize=1)
     def surfaces(model: Model) -> np.ndarray:
-        return _surfaces(subject, model, inputs).reshape(2, _CELLS, _CELLS)
+        return _surfaces(subject, model, inputs).reshape(2, cells, cells)
 
     forecast_scale, error_scale = _scales(subject)
     error_title = "Chance of another class" if subject.classes else "Error (standard deviation)"
     forecast = Panel(across, up, f"Forecast: {subject.target_axis.label}", scale=forecast_scale)
     error = Panel(across, up, error_title, scale=error_scale, show_y=False)
-    points = clustered_points(
-        forecast, train, subject.input_of(train, 0), subject.input_of(train, 1)
-    )
+    x, y = subject.input_of(train, 0), subject.input_of(train, 1)
+    points = clustered_points(error, train, x, y)
+    # The forecast's colours would fight with the clusters', so what lies on it is plain.
+    stride = len(train) // _MOST_SPECKS + 1
+    specks = Dots(x[::stride], y[::stride], INK, radius=0.5 * dot_radius(len(train)), alpha=0.5)
     outlines = lru_cache(maxsize=1)(_outliner(subject, forecast))
 
-    def marks(model: Model, which: int, scale: ColorScale) -> list[Mark]:
-        shares = scale.axis.place(surfaces(model)[which])
-        image = shading(shares, across, up, scale.palette)
-        if len(subject.classes) > 2 and not which:  # no contours of other classes between two
-            image = Image(surfaces(model)[0].astype(np.uint8), across, up, scale.palette, False)
-        # A density image would hide the forecast, so many rows go over the error alone.
-        data = [points(model)] if which or len(train) <= MOST_DOTS else []
-        halos = replace(outlines(model), color=PAPER, width=4.4, alpha=0.8)
-        return [image, *data, halos, outlines(model), probes]
+    def shaded(values: np.ndarray, scale: ColorScale) -> Image:
+        return shading(scale.axis.place(values), across, up, scale.palette)
 
-    return [
-        Chart(forecast, lambda model: marks(model, 0, forecast_scale)),
-        Chart(error, lambda model: marks(model, 1, error_scale)),
-    ]
+    def forecast_marks(model: Model) -> list[Mark]:
+        values = surfaces(model)[0]
+        image = shaded(values, forecast_scale)
+        if len(subject.classes) > 2:  # smoothing would put other classes between two
+            image = Image(values.astype(np.uint8), across, up, forecast_scale.palette, False)
+        return [image, specks, replace(outlines(model), color=PAPER, width=1.5), probes]
+
+    def error_marks(model: Model) -> list[Mark]:
+        return [shaded(surfaces(model)[1], error_scale), points(model), outlines(model), probes]
+
+    return [Chart(forecast, forecast_marks), Chart(error, error_marks)]
 
 
 def _lattice(across: Axis, up: Axis, count: int) -> dict[int, np.ndarray]:
@@ -71,7 +75,7 @@ def _surfaces(subject: Subject, model: Model, inputs: np.ndarray) -> np.ndarray:
 
 
 def _scales(subject: Subject) -> tuple[ColorScale, ColorScale]:
-    """Pale colours, so that the clusters' stand out, over the final model's range at the data."""
+    """Colours for the target's range, and for the final model's errors at the data."""
     rows, axis, steps = subject.train.thin(2000), subject.target_axis, 16
     _, errors = _surfaces(subject, subject.fit.model, rows.x)
     if len(subject.classes) > 2:
@@ -80,14 +84,15 @@ def _scales(subject: Subject) -> tuple[ColorScale, ColorScale]:
         axis = Axis("", 0, 1)
     else:
         axis = Axis.spanning("", np.quantile(subject.target_of(rows), [0.005, 0.995]), axis.kind, 0)
-    colors = tuple(blend(color, PAPER, 0.35) for color in ramp("cividis", 0, 1, steps))
-    error_axis = Axis.spanning("", [0, 1.5 * np.quantile(errors, 0.95)], pad=0)
-    return ColorScale(axis, colors), ColorScale(error_axis, ramp("bone_r", 0, 0.55))
+    colors = tuple(blend(color, PAPER, 0.15) for color in ramp("viridis", 0.1, 0.96, steps))
+    error_axis = Axis.spanning("", [0.9 * errors.min(), 1.3 * np.quantile(errors, 0.98)], pad=0)
+    return ColorScale(axis, colors), ColorScale(error_axis, ramp("Greys", 0, 0.6, 12))
 
 
 def _outliner(subject: Subject, panel: Panel) -> Callable[[Model], Lines]:
     """Each cluster's Gaussian region, or where it has none, the spread of its rows."""
-    if "category" in (panel.x.kind, panel.y.kind) or subject.fit.spec.model.input_types:
+    is_plain = not (subject.schema.series or subject.fit.spec.model.input_types)
+    if not is_plain or "category" in (panel.x.kind, panel.y.kind):
         rows = subject.train.thin(2000)
         return enclosing_ellipses(panel, rows, subject.input_of(rows, 0), subject.input_of(rows, 1))
 

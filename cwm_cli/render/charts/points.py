@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 MOST_DOTS = 3000
 _COLUMNS, _ROWS = 120, 80
-_OPACITIES = ("48", "78", "a8", "d0", "f0")
+_OPACITIES = ("40", "68", "90", "b8", "e0")
 _CHUNK = 1 << 18
 _CIRCLE = np.exp(2j * np.pi * np.linspace(0, 1, 41))
 

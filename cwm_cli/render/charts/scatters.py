@@ -10,70 +10,57 @@ import numpy as np
 
 from cwm_cli.render.axis import Axis
 from cwm_cli.render.charts import keys
-from cwm_cli.render.charts.points import (
-    MOST_DOTS,
-    Cloud,
-    clustered_points,
-    dot_radius,
-    enclosing_ellipses,
-    owners_of,
-)
-from cwm_cli.render.charts.subject import Chart, Subject
-from cwm_cli.render.marks import Dots, Lines, Mark, Probes, bars
+from cwm_cli.render.charts.points import MOST_DOTS, clustered_points, enclosing_ellipses
+from cwm_cli.render.charts.subject import Chart, Subject, jitter
+from cwm_cli.render.marks import Lines, Mark, Probes, bars
 from cwm_cli.render.scene import Panel
 from cwm_cli.render.theme import BAND, MUTED
 
 if TYPE_CHECKING:
     from cwm_cli.model import Model, Observations
 
-_MOST_BANDS = 250
+_MOST_BANDS, _MOST_PROBES = 250, 60
 _MOST_PROJECTED = 200_000
 
 
 def observed_chart(subject: Subject) -> Chart:
     """Each row's target against its forecast, with the band around that forecast."""
-    rows, up = subject.train.thin(2 * MOST_DOTS), subject.target_axis
-    across = replace(up, label="Forecast")
-    if len(subject.classes) == 2:
-        across, up = up, Axis.of(subject.schema.target, [])
-    elif subject.classes:
-        across = Axis("Probability given to the observed class", -0.04, 1.04)
+    rows, classes = subject.train.thin(2 * MOST_DOTS), subject.classes
+    across, up = _observed_axes(subject)
     panel = Panel(across, up, "Observed against forecast")
-    if not subject.classes:
-        ends = np.array([up.low, up.high])
-        panel.backdrop = [Lines(ends, ends, MUTED, 1.2, dashed=True)]
-    y = subject.target_of(rows)
-    if len(subject.classes) == 2:
-        y = rows.y + 5 * (y - rows.y)  # this axis has room for a wider jitter
-    banded, probed = (
-        np.unique(np.linspace(0, len(y) - 1, count, dtype=int)) for count in (_MOST_BANDS, 60)
-    )
-    captions = tuple(
-        f"Row {row}, observed {up.describe(y[i])}"
-        for i, row in zip(probed, rows.rows[probed], strict=True)
-    )
-    probes = Probes(y, y[probed], rows.x[probed], captions, subject.trials_for(probed))
+    y = rows.y + 0.25 * jitter(rows.rows) if classes else subject.target_of(rows)
+    banded, probed = _spread(len(rows), _MOST_BANDS), _spread(len(rows), _MOST_PROBES)
+    captions = tuple(f"Row {rows.rows[i]}, observed {up.describe(y[i])}" for i in probed)
+    ends = np.array([up.low, up.high])
+    diagonal = Lines(ends, ends, MUTED, 1.2, dashed=True)
 
     def marks(model: Model) -> list[Mark]:
         prediction = subject.predict(model, rows.x)
-        x, owners = subject.forecast(prediction), owners_of(model, rows)
-        if len(subject.classes) > 2:
-            x = prediction.probabilities[np.arange(len(rows)), rows.y.astype(int)]
-        points: Mark = Dots(x, y, None, owners, 0.85 * dot_radius(len(rows)))
-        if len(rows) > MOST_DOTS:
-            cloud = Cloud(panel, x, y)
-            points = cloud.image(owners[cloud.delegates])
-        drawn = [points, replace(probes, x=x[probed])]
-        if subject.classes:
-            return drawn
-        lower, upper = subject.predict(model, rows.x[banded]).interval(subject.level)
-        return [
-            bars(x[banded], subject.shown(lower), subject.shown(upper), BAND, 3),
-            *drawn,
-            *panel.backdrop,
+        x = np.exp(prediction.logpdf(rows.y)) if len(classes) > 2 else subject.forecast(prediction)
+        drawn = [
+            clustered_points(panel, rows, x, y)(model),
+            Probes(x[probed], y[probed], rows.x[probed], captions),
         ]
+        if classes:
+            return drawn
+        edges = subject.predict(model, rows.x[banded]).interval(subject.level)
+        lower, upper = map(subject.shown, edges)
+        return [bars(x[banded], lower, upper, BAND, 3), *drawn, diagonal]
 
-    return Chart(panel, marks, [] if subject.classes else [keys.area_key(subject.band_name)])
+    return Chart(panel, marks, [] if classes else [keys.area_key(subject.band_name)])
+
+
+def _observed_axes(subject: Subject) -> tuple[Axis, Axis]:
+    axis = subject.target_axis
+    if len(subject.classes) > 2:
+        return Axis("Probability given to the observed class", -0.04, 1.04), axis
+    if subject.classes:
+        return axis, Axis.of(subject.schema.target, [])
+    return replace(axis, label="Forecast"), axis
+
+
+def _spread(length: int, most: int) -> np.ndarray:
+    return np.linspace(0, length - 1, min(length, most), dtype=int)
 
 
 def clusters_chart(

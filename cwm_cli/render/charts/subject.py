@@ -24,7 +24,7 @@ class Chart:
     panel: Panel
     marks: Callable[[Model], list[Mark]]
     legend: list[Key] = field(default_factory=list)
-    finale: Callable[[], list[Mark]] = list  # joins the last frame
+    finale: list[Mark] = field(default_factory=list)  # joins the last frame
 
 
 class Subject:
@@ -52,10 +52,19 @@ class Subject:
         elif self.trials:
             axis = Axis(f"{target.name}, as a share of the trials", -0.05, 1.05)
         else:
-            axis = Axis.of(target, [self.train.y.min(), self.train.y.max()], pad=0.09)
+            axis = Axis.of(target, self._target_reach(), pad=0.04)
             if self.fit.model.discrete and axis.kind == "number":
                 axis = replace(axis, kind="count")
         return replace(axis, label=self.fit.spec.output.y_label or axis.label)
+
+    def _target_reach(self) -> np.ndarray:
+        """The target's range, and as much of the final band as lies near it."""
+        extremes = np.array([self.train.y.min(), self.train.y.max()])
+        if self.classes:
+            return extremes
+        near = Axis.of(self.schema.target, extremes, pad=0.2)
+        edges = self.fit.model.predict_array(self.train.thin(200).x).interval(self.level)
+        return np.append(extremes, np.clip(edges, near.low, near.high))
 
     @cached_property
     def influential(self) -> list[int]:
@@ -76,13 +85,13 @@ class Subject:
     def input_of(self, rows: Observations, index: int) -> np.ndarray:
         """Where rows go along an input's axis."""
         if self.input_axes[index].kind == "category":
-            return rows.x[:, index] + 0.3 * _jitter(rows.rows * (index + 2))
+            return rows.x[:, index] + 0.3 * jitter(rows.rows * (index + 2))
         return rows.x[:, index]
 
     def target_of(self, rows: Observations) -> np.ndarray:
         """Where rows go along the target's axis."""
         if self.classes:
-            return rows.y + (0.05 if len(self.classes) == 2 else 0.2) * _jitter(rows.rows)
+            return rows.y + (0.05 if len(self.classes) == 2 else 0.2) * jitter(rows.rows)
         return rows.y if rows.trials is None else rows.y / np.maximum(rows.trials, 1)
 
     def varying(self, values: dict[int, np.ndarray]) -> np.ndarray:
@@ -127,11 +136,10 @@ class Subject:
             ", ".join(f"{axis.label} = {axis.describe(row[index])}" for index, axis in axes.items())
             for row in inputs
         )
-        x, y = (*values.values(), None)[:2]
-        assert x is not None
-        return Probes(x, y, inputs, captions, self.trials_for(inputs))
+        x, *others = values.values()
+        return Probes(x, others[0] if others else None, inputs, captions)
 
 
-def _jitter(numbers: np.ndarray) -> np.ndarray:
+def jitter(numbers: np.ndarray) -> np.ndarray:
     """An even scatter from −1 to 1 that is always the same for a row."""
     return 2 * (numbers * _GOLDEN % 1) - 1

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,54 +11,35 @@ from cwm_cli.render.charts import keys
 from cwm_cli.render.charts.points import dot_radius, owners_of
 from cwm_cli.render.charts.subject import Chart, Subject
 from cwm_cli.render.marks import Dots, Lines, Mark, Probes, band
-from cwm_cli.render.scene import Panel
+from cwm_cli.render.scene import Key, Panel
 from cwm_cli.render.theme import ACCENT, BAND, INK, MUTED, PAPER, blend
 
 if TYPE_CHECKING:
-    from cwm_cli.model import Model, Observations
+    from cwm_cli.model import Forecast, Model, Observations
 
-_MOST_STEPS = 120  # of the past; more would blur together
-_PATHS = 30
-_FAN = blend(PAPER, ACCENT, 0.2)
+_MOST_STEPS, _MOST_TURNS = 120, 40  # of the past; more would blur together
+_PATHS = 20
+_FAN = blend(PAPER, ACCENT, 0.18)
 
 
 def timeline_chart(subject: Subject) -> Chart:
-    fit, series = subject.fit, subject.schema.series
-    assert series
-    rows = subject.train.take(np.arange(len(subject.train))[-_MOST_STEPS:])
+    rows = _recent(subject.train)
     times, y = _times(rows), subject.target_of(rows)
-    steps = max(len(rows) // 4, 2)
-    future = None if subject.classes else fit.future(steps)
-    ahead = times[-1:]
-    if future:
-        ahead = times[-1] + np.arange(1, steps + 1) if rows.times is None else future.times
-    span = [times[0], ahead[-1]]
-    across = (
-        Axis.of(series.time, span, 0.01)
-        if series.time
-        else Axis.spanning("Row", span, "count", 0.01)
-    )
-    across = replace(across, label=fit.spec.output.x_label or across.label)
-    up = subject.target_axis
+    future = None if subject.classes else subject.fit.future(max(len(rows) // 4, 2))
     legend = [keys.line_key("one-step forecast", width=2)]
-    fan: list[Mark] = []
+    legend += [] if subject.classes else [keys.area_key(subject.band_name)]
+    up, ahead, fan = subject.target_axis, times[-1:], list[Mark]()
     if future:
-        lower, upper = future.interval(subject.level)
-        fan = _fan(ahead, (times[-1], y[-1]), future.paths, future.mean, lower, upper, subject)
-        legend.append(keys.area_key("future paths", _FAN))
-        if not subject.trials:
-            reach = [
-                *subject.train.y[[subject.train.y.argmin(), subject.train.y.argmax()]],
-                *lower,
-                *upper,
-            ]
-            up = Axis.spanning(up.label, reach, up.kind)
-        if fit.holdout:
-            later = fit.holdout.take(np.flatnonzero(_times(fit.holdout) <= ahead[-1]))
-            fan.append(Dots(_times(later), subject.target_of(later), MUTED, radius=3.4))
-            legend.append(keys.dot_key("held out", MUTED))
+        ahead = (
+            times[-1] + 1 + np.arange(len(future.mean)) if future.times is None else future.times
+        )
+        fan, fan_legend = _fan(subject, future, np.append(times[-1], ahead), y[-1])
+        legend += fan_legend
+        reach = np.append(future.interval(subject.level), [up.low, up.high])
+        up = Axis.spanning(up.label, reach, up.kind, pad=0.01)
+    across = _time_axis(subject, times[0], ahead[-1])
     captions = tuple(f"{across.label} = {across.describe(time)}" for time in times)
-    probes = Probes(times, None, rows.x, captions, subject.trials_for(rows.x))
+    probes = Probes(times, None, rows.x, captions)
 
     def marks(model: Model) -> list[Mark]:
         prediction = subject.predict(model, rows.x)
@@ -70,31 +50,44 @@ def timeline_chart(subject: Subject) -> Chart:
         lower, upper = map(subject.shown, prediction.interval(subject.level))
         return [band(times, lower, upper, BAND), *drawn]
 
-    if not subject.classes:
-        legend.insert(1, keys.area_key(subject.band_name))
-    return Chart(Panel(across, up), marks, legend, lambda: fan)
+    return Chart(Panel(across, up), marks, legend, fan)
+
+
+def _recent(train: Observations) -> Observations:
+    """The end of the series, in order of time: as much as can be told apart."""
+    rows = train.take(np.argsort(_times(train), kind="stable")[-_MOST_STEPS:])
+    turns = np.flatnonzero(np.diff(np.diff(rows.y) > 0))
+    return rows.take(slice(turns[-_MOST_TURNS], None)) if len(turns) > _MOST_TURNS else rows
 
 
 def _times(rows: Observations) -> np.ndarray:
     return np.asarray(rows.rows if rows.times is None else rows.times, dtype=float)
 
 
+def _time_axis(subject: Subject, start: float, end: float) -> Axis:
+    time = subject.schema.series and subject.schema.series.time
+    name, kind = (time.name, time.kind) if time else ("Row", "count")
+    return Axis.spanning(subject.fit.spec.output.x_label or name, [start, end], kind, pad=0.01)
+
+
 def _fan(
-    ahead: np.ndarray,
-    origin: tuple[float, float],
-    paths: np.ndarray,
-    mean: np.ndarray,
-    lower: np.ndarray,
-    upper: np.ndarray,
-    subject: Subject,
-) -> list[Mark]:
-    x = np.append(origin[0], ahead)
+    subject: Subject, future: Forecast, times: np.ndarray, origin: float
+) -> tuple[list[Mark], list[Key]]:
+    """Paths from the last training value, and the held-out values that really followed it."""
 
     def joined(values: np.ndarray) -> np.ndarray:
-        return np.insert(subject.shown(values).astype(float), 0, origin[1], axis=-1)
+        return np.insert(values.astype(float), 0, origin, axis=-1)
 
-    return [
-        band(x, joined(lower), joined(upper), _FAN),
-        Lines(x, joined(paths[:_PATHS]), ACCENT, 0.8, alpha=0.3),
-        Lines(x, joined(mean), ACCENT, 2.6),
+    lower, upper = future.interval(subject.level)
+    marks: list[Mark] = [
+        band(times, joined(lower), joined(upper), _FAN),
+        Lines(times, joined(future.paths[:_PATHS]), ACCENT, 0.8, alpha=0.25),
+        Lines(times, joined(future.mean), ACCENT, 2.6),
     ]
+    legend = [keys.area_key("future paths", _FAN)]
+    holdout = subject.fit.holdout
+    if holdout and _times(holdout).min() > times[0]:  # not a fresh draw, which has its own past
+        later = holdout.take(np.flatnonzero(_times(holdout) <= times[-1]))
+        marks.append(Dots(_times(later), later.y, MUTED, radius=3.8))
+        legend.append(keys.dot_key("held out", MUTED))
+    return marks, legend

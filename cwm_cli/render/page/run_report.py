@@ -57,7 +57,11 @@ def _scores(fit: Fit) -> Html:
         ("Held-out NLL", held_out.get("nll"), "lower is better"),
         ("Held-out RMSE", held_out.get("rmse"), "lower is better"),
         ("Held-out CRPS", held_out.get("crps"), "lower is better"),
-        ("Held-out coverage", coverage and f"{coverage:.1%}", f"should be near {level}"),
+        (
+            "Held-out coverage",
+            None if coverage is None else f"{coverage:.1%}",
+            f"should be near {level}",
+        ),
         ("Log-likelihood", fit.log_likelihood, "higher is better"),
         ("AIC", fit.aic, "lower is better"),
         ("BIC", fit.bic, "lower is better"),

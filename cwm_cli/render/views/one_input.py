@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def has_branches(subject: Subject) -> bool:
     """Whether the forecast runs through empty space for a good share of the rows."""
     model, axis = subject.fit.model, subject.target_axis
-    if model.discrete:
+    if subject.classes:
         return False
     prediction = subject.predict(model, subject.train.thin(100).x)
     heights = axis.cells(200)[:, None]

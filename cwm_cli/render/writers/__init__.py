@@ -1,7 +1,7 @@
 """Writes a film's files. Each frame is drawn once and handed to every encoder."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -72,32 +72,22 @@ def animating(
 def _on_thread(encode: Encoder, backlog: int) -> Iterator[Callable[[Picture], None]]:
     """Run an encoder on its own thread, and give the function that feeds it."""
     queue: Queue[Picture | None] = Queue(backlog)
-    failure: Future[None] = Future()
+    pictures = iter(queue.get, None)
 
     def consume() -> None:
-        pictures = (picture for picture in iter(queue.get, None))
         try:
             encode(pictures)
-        except Exception as error:
-            failure.set_exception(error)
-            for _ in pictures:  # or a full queue would block the feeder for ever
+        finally:
+            for _ in pictures:  # after a failure, a full queue would block the feeder for ever
                 pass
 
-    def check() -> None:
-        if failure.done():
-            failure.result()
-
-    def feed(picture: Picture) -> None:
-        check()
-        queue.put(picture)
-
     with ThreadPoolExecutor(1) as thread:
-        thread.submit(consume)
+        outcome = thread.submit(consume)
         try:
-            yield feed
+            yield queue.put
         finally:
             queue.put(None)
-    check()
+    outcome.result()
 
 
 def _palette(film: Film, canvas: Canvas) -> Palette:

@@ -22,14 +22,16 @@ def write_mp4(
     from av.video.reformatter import VideoReformatter
 
     padding = ((0, size[1] % 2), (0, size[0] % 2), (0, 0))
+    name = str(path.absolute())  # FFmpeg would read a colon in a relative one as a protocol
     try:
-        with av.open(str(path), "w", format="mp4", options={"movflags": "faststart"}) as movie:
+        with av.open(name, "w", format="mp4", options={"movflags": "faststart"}) as movie:
             stream = movie.add_stream("libx264", rate=25, options=_X264_OPTIONS)
-            stream.width, stream.height = size[0] + size[0] % 2, size[1] + size[1] % 2
-            stream.pix_fmt = "yuv420p"
-            stream.codec_context.colorspace = _BT601
-            stream.time_base = stream.codec_context.time_base = _MILLISECOND
-            reformatter, durations, elapsed = VideoReformatter(), {}, 0
+            codec = stream.codec_context
+            codec.width, codec.height = size[0] + size[0] % 2, size[1] + size[1] % 2
+            codec.pix_fmt, codec.colorspace = "yuv420p", _BT601
+            stream.time_base = codec.time_base = _MILLISECOND
+            reformatter, elapsed = VideoReformatter(), 0
+            durations: dict[int | None, int] = {}  # by time of presentation
 
             def encode(frame: av.VideoFrame | None) -> None:
                 for packet in stream.encode(frame):

@@ -13,7 +13,6 @@ from cwm_cli.render.painter import Painter
 from cwm_cli.render.scene import Frame
 
 _UNDATED: dict[str, dict[str, None]] = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
-_REPEATABLE = {"svg.hashsalt": "cwm", "svg.image_inline": True, "savefig.bbox": "standard"}
 
 
 def write_png(path: Path, pixels: np.ndarray) -> None:
@@ -32,5 +31,5 @@ def write_vector(path: Path, layout: Layout, frame: Frame) -> None:
 
     figure = Figure(figsize=(layout.size[0] / 72, layout.size[1] / 72))
     figure.add_artist(Picture())
-    with rc_context(_REPEATABLE):
+    with rc_context({"svg.hashsalt": "cwm", "svg.image_inline": True, "savefig.bbox": "standard"}):
         figure.savefig(path, dpi=144, facecolor="white", metadata=_UNDATED[path.suffix])
