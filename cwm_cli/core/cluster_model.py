@@ -64,6 +64,14 @@ class ClusterModel:
             total += (self.posterior(chunk)[1] + constant).sum()
         return float(total)
 
+    def draw_inputs(self, count: int, rng: np.random.Generator) -> Array:
+        """(count, columns); NaN in the columns that have no distribution."""
+        cluster = rng.choice(self.component_count, count, p=self.state[0]["weight"])
+        x = np.full((count, self.design.structure.width), np.nan)
+        for part, params in zip(self.design.parts, self.state, strict=True):
+            x[:, list(part.columns)] = part.draw(params, cluster, rng)
+        return x
+
     def overlaps(self, rows: Rows) -> Array:
         """How alike each two clusters' responsibilities are: a cosine, 1 for duplicates."""
         responsibilities = self.posterior(rows)[0]

@@ -35,3 +35,14 @@ def map_threads(
         return map(work, tasks)
     with ThreadPoolExecutor(jobs, initializer=np.seterr, initargs=("ignore",)) as pool:
         return list(pool.map(work, tasks))
+
+
+def map_processes(
+    work: Callable[[Task], Result], tasks: Sequence[Task], jobs: int
+) -> Iterable[Result]:
+    """For tasks that are mostly small operations. Results arrive in order, as they finish."""
+    if jobs == 1 or len(tasks) == 1:
+        return map(work, tasks)
+    from joblib import Parallel, delayed
+
+    return Parallel(jobs, return_as="generator", max_nbytes=None)(map(delayed(work), tasks))

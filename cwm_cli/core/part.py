@@ -1,7 +1,7 @@
 """A cluster's density is a product of parts: its weight, its inputs and its local model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -55,6 +55,7 @@ class Part(ABC):
     """
 
     terms: list[Monomial]
+    columns: Sequence[int] = ()  # the inputs whose distribution this part is
     # Whether `refit` is a Newton step, which the loop may need to shorten.
     iterative = False
 
@@ -108,6 +109,10 @@ class Part(ABC):
     def statistics(self, pairs: np.ndarray) -> np.ndarray:
         return pairs[0, 1:]
 
+    def draw(self, params: Params, cluster: np.ndarray, rng: np.random.Generator) -> Array:
+        """Values of an input part's `columns`, one row for each entry of `cluster`."""
+        return np.empty((len(cluster), 0))
+
     def describe(self, params: Params) -> dict[tuple[str, Monomial], Array]:
         """Named values per cluster in the data's units; the monomial lists the columns meant."""
         return {}
@@ -118,6 +123,8 @@ class Family(Part):
 
     # Whether the polynomial describes the standardised target, and the prediction can be shifted.
     standardised = False
+    discrete = False
+    has_posterior = False  # whether the parameters carry their own uncertainty
 
     def __init__(self, structure: Structure, scaling: Scaling) -> None:
         super().__init__(structure, scaling)
@@ -184,6 +191,10 @@ class Weights(Part):
     def refit(self, params: Params, moments: Array, sums: list[Array], step: float) -> Params:
         counts = moments[:, 0, 0] + self.prior_rows
         return {"weight": counts / counts.sum()}
+
+    def draw(self, params: Params, cluster: np.ndarray, rng: np.random.Generator) -> Array:
+        """Values of an input part's `columns`, one row for each entry of `cluster`."""
+        return np.empty((len(cluster), 0))
 
     def describe(self, params: Params) -> dict[tuple[str, Monomial], Array]:
         return {("weight", ()): params["weight"]}

@@ -39,6 +39,7 @@ class Successes(Distribution):
 
 
 class Binomial(Linked):
+    discrete = True
     default_link = "logit"
 
     @classmethod

@@ -86,6 +86,8 @@ class BayesGaussian(Gaussian):
     With shape a and rate b, `variance` is b/a, `df` is 2a and `uncertainty` is V = (ΦᵀRΦ + Λ)⁻¹.
     """
 
+    has_posterior = True
+
     def __init__(self, structure: Structure, scaling: Scaling) -> None:
         super().__init__(structure, scaling)
         self.floor = max(SMALLEST_NOISE_VARIANCE, scaling.resolution)

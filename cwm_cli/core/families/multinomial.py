@@ -38,6 +38,8 @@ class Classes(Distribution):
 
 
 class Multinomial(Generalised):
+    discrete = True
+
     def __init__(self, structure: Structure, scaling: Scaling) -> None:
         self.outputs = structure.classes - 1
         super().__init__(structure, scaling)

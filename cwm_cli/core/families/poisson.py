@@ -33,6 +33,8 @@ class PoissonCounts(Distribution):
 
 
 class Poisson(Linked):
+    discrete = True
+
     @classmethod
     def accepts(cls, rows: Rows) -> tuple[np.ndarray, str]:
         return is_count(rows.y), "a whole number, 0 or more"

@@ -67,6 +67,9 @@ class PoissonInput(DiscreteInput):
     def constant(self, rows: Rows) -> Array:
         return -gammaln(rows.x[:, self.columns[0]] + 1)
 
+    def draw(self, params: Params, cluster: np.ndarray, rng: np.random.Generator) -> Array:
+        return rng.poisson(np.maximum(params["mean"], 0)[cluster]).astype(float)
+
 
 class CategoricalInput(DiscreteInput):
     """Indicator columns for every category but the first."""
@@ -77,6 +80,11 @@ class CategoricalInput(DiscreteInput):
         shares = mean / self.trials
         log_first = np.log(np.maximum(1 - shares.sum(axis=1), _EDGE))
         return np.log(np.maximum(shares, _EDGE)) - log_first[:, None], self.trials * log_first
+
+    def draw(self, params: Params, cluster: np.ndarray, rng: np.random.Generator) -> Array:
+        shares = (params["mean"] / self.trials).clip(0, 1) * (1 - _EDGE)
+        shares = np.column_stack([shares, 1 - shares.sum(axis=1)])
+        return rng.multinomial(self.trials, shares[cluster])[:, :-1].astype(float)
 
 
 class BinomialInput(CategoricalInput):

@@ -82,6 +82,12 @@ class GaussianInputs(Part):
         squares = pairs[1:, 1:][np.triu(self.free) > 0]
         return np.concatenate([pairs[0, 1:], squares])
 
+    def draw(self, params: Params, cluster: np.ndarray, rng: np.random.Generator) -> Array:
+        values = rng.standard_normal((len(cluster), self.size))
+        for m, root in enumerate(np.linalg.cholesky(params["covariance"])):
+            values[cluster == m] = params["center"][m] + values[cluster == m] @ root.T
+        return self.scaling.center[self.columns] + self.scaling.scale[self.columns] * values
+
     def describe(self, params: Params) -> dict[tuple[str, Monomial], Array]:
         offset, scale = self.scaling.center[self.columns], self.scaling.scale[self.columns]
         center = offset + scale * params["center"]

@@ -1,0 +1,54 @@
+"""Splitting rows for validation, without letting a test row's twin into the training part."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cwm_cli.core.rows import Array
+
+FOLDS = 5
+
+
+class Fold(NamedTuple):
+    train: np.ndarray
+    test: np.ndarray
+
+
+def bundles(x: Array, groups: np.ndarray | None = None) -> np.ndarray:
+    """A number from 0 for each row; rows with the same inputs or the same group share one.
+
+    Inputs with too few settings to fill the folds are a design, whose rows must be split.
+    """
+    replicates = np.unique(
+        np.ascontiguousarray(x + 0.0).view(f"V{8 * x.shape[1]}"), return_inverse=True
+    )[1].ravel()
+    if groups is None:
+        return replicates if replicates.max() + 1 >= FOLDS else np.arange(len(x))
+    from scipy.sparse import coo_array, csgraph
+
+    groups = np.unique(groups, return_inverse=True)[1]
+    links = coo_array((np.ones(len(x)), (groups, len(x) + replicates)), shape=(2 * len(x),) * 2)
+    linked = csgraph.connected_components(links, directed=False)[1][groups]
+    linked = np.unique(linked, return_inverse=True)[1]
+    return linked if linked.max() + 1 >= FOLDS else groups
+
+
+def positions(bundle: np.ndarray, rng: np.random.Generator) -> Array:
+    """Where each row's bundle lies, between 0 and 1, when the bundles are shuffled and lined up."""
+    shuffled = rng.permutation(bundle.max() + 1)[bundle]
+    sizes = np.bincount(shuffled)
+    return ((sizes.cumsum() - sizes / 2) / len(bundle))[shuffled]
+
+
+def random_folds(bundle: np.ndarray, rng: np.random.Generator, count: int = FOLDS) -> list[Fold]:
+    fold = (positions(bundle, rng) * count).astype(int)
+    return [Fold(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in np.unique(fold)]
+
+
+def time_folds(rows: int, memory: int, count: int = FOLDS) -> list[Fold]:
+    """Blocks of time. The `memory` rows after a block have its targets as inputs, so sit out."""
+    index = np.arange(rows)
+    return [
+        Fold(index[(index < block[0]) | (index > block[-1] + memory)], block)
+        for block in np.array_split(index, min(count, rows))
+    ]

@@ -1,0 +1,55 @@
+"""Finding rows and inputs that would spoil a fit."""
+
+import numpy as np
+
+from cwm_cli.core.rows import Array, Rows
+
+_FEWEST_ROWS = 20
+_STRAY_SHARE = 0.02
+_TARGET_GAP, _INPUT_GAP = 2.0, 10.0  # in ranges of all the other values
+
+
+def strays(rows: Rows, columns: list[int]) -> np.ndarray:
+    """The few rows cut off from all others by a wide gap in the target or in one of `columns`.
+
+    A row that is far out in both may well be on the trend, and is kept.
+    """
+    far_target = _isolated(rows.y, _TARGET_GAP)
+    far_input = np.zeros(len(rows), bool)
+    for column in columns:
+        far_input |= _isolated(rows.x[:, column], _INPUT_GAP)
+    if (far_target | far_input).any():
+        far_input &= ~_isolated(rows.y, 0.5)
+        for column in columns:
+            far_target &= ~_isolated(rows.x[:, column], 0.5)
+    return far_target | far_input
+
+
+def _isolated(values: Array, gap: float) -> np.ndarray:
+    count, most = len(values), min(20, max(1, int(_STRAY_SHARE * len(values))))
+    if count < _FEWEST_ROWS:
+        return np.zeros(count, bool)
+    ranked = np.sort(values)
+    low, high = ranked[most], ranked[-most - 1]
+    if len(np.unique(ranked[most : -most : max(1, count // 100)])) < 5:  # a switch or a rare event
+        return np.zeros(count, bool)
+    for value in ranked[-most:]:
+        high = value if value - high <= gap * (high - low) else high
+    for value in ranked[most - 1 :: -1]:
+        low = value if low - value <= gap * (high - low) else low
+    return (values < low) | (values > high)
+
+
+def redundant(x: Array) -> list[int]:
+    """The columns that are constant, or a linear function of earlier ones."""
+    centred = x - x.mean(axis=0)
+    centred /= np.maximum(np.abs(centred).max(axis=0), 1e-300)
+    centred[:, np.ptp(x, axis=0) == 0] = 0
+    left = centred.T @ centred
+    sizes, found = left.diagonal().copy(), []
+    for column in range(x.shape[1]):
+        if left[column, column] <= 1e-12 * sizes[column]:
+            found.append(column)
+        else:
+            left -= np.outer(left[column], left[column]) / left[column, column]
+    return found

@@ -1,0 +1,151 @@
+"""From a dataset to a fit: a given size, a chosen one, or an ensemble."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cwm_cli.core.design import Design
+from cwm_cli.core.em import Stopping
+from cwm_cli.core.parallel import all_cores, numerics
+from cwm_cli.core.rows import Array, sample_index
+from cwm_cli.core.search import Effort, Report, search, silent
+from cwm_cli.core.selection import SIZES, Candidate, select
+from cwm_cli.core.stacking import stack
+from cwm_cli.core.structure import Structure
+from cwm_cli.core.validation import cross_validate
+from cwm_cli.errors import InputError
+from cwm_cli.model.dataset import Dataset, load_source, prepare
+from cwm_cli.model.fit import Fit
+from cwm_cli.model.model import Model
+from cwm_cli.spec import Spec
+
+MOST_TERMS = 400
+MOST_MOMENTS = 20_000_000  # clusters × terms²
+VALIDATION_ROWS = 20_000
+_AUTO_ORDER_TERMS = 70
+_MOVES = 8
+
+
+def fit_experiment(
+    spec: Spec, dataset: Dataset | None = None, jobs: int | None = None, report: Report = silent
+) -> Fit:
+    dataset = dataset or prepare(spec, load_source(spec))
+    structure, rows = _structure(spec, dataset), dataset.schema.rows(dataset.train)
+    effort = _effort(spec, dataset, jobs or all_cores(), report)
+    candidates: list[Candidate] = []
+    with numerics():
+        design = Design.of(structure, rows)
+        if spec.model.ensemble:
+            folds = _folds(dataset, slice(None), spec.seed)
+            ensemble, candidates, history = stack(
+                design, rows, folds, effort, _orders(spec, structure)
+            )
+            return Fit(
+                spec, dataset, Model(dataset.schema, ensemble, dataset.tail), history, candidates
+            )
+        if "auto" in (spec.model.clusters, spec.model.order):
+            sample = _validation_rows(dataset)
+            sizes = SIZES if spec.model.clusters == "auto" else [structure.clusters]
+            folds = _folds(dataset, sample, spec.seed)
+            candidates = select(
+                design, rows.take(sample), folds, effort, sizes, _orders(spec, structure)
+            )
+            design = Design(max(candidates, key=lambda c: c.weight).structure, design.scaling)
+            effort = replace(effort, moves=_MOVES * (spec.model.clusters == "auto"))
+        history = search(design, rows, effort)
+    return Fit(
+        spec, dataset, Model(dataset.schema, history.model, dataset.tail), history, candidates
+    )
+
+
+def held_out_losses(fit: Fit) -> Array:
+    """−log p(y | x) of each held-out row or, without any, of cross-validated training rows."""
+    dataset, spec = fit.dataset, fit.spec
+    if fit.holdout:
+        return -fit.model.predict_array(fit.holdout.x, fit.holdout.trials).logpdf(fit.holdout.y)
+    sample = _validation_rows(dataset)
+    train, folds = dataset.train.take(sample), _folds(dataset, sample, spec.seed)
+    if spec.model.ensemble:
+        parts = [(replace(dataset, train=train.take(f.train)), train.take(f.test)) for f in folds]
+        return np.concatenate([
+            -fit_experiment(spec, part, 1).model.predict_array(test.x, test.trials).logpdf(test.y)
+            for part, test in parts
+        ])  # fmt: skip
+    effort = _effort(spec, dataset, 1, silent)
+    losses = cross_validate(fit.history.design, dataset.schema.rows(train), folds, effort).losses
+    return losses + np.log(train.y) if dataset.schema.target.log else losses
+
+
+def _validation_rows(dataset: Dataset) -> slice | np.ndarray:
+    if dataset.schema.series:
+        return slice(-VALIDATION_ROWS, None)
+    return sample_index(len(dataset.train), VALIDATION_ROWS)
+
+
+def _folds(dataset: Dataset, sample: slice | np.ndarray, seed: int) -> list:
+    folds = dataset.folds(dataset.train.take(sample), seed)
+    if len(folds) < 2:
+        raise InputError("Validation needs rows from two groups or more; `data.group` has one.")
+    return folds
+
+
+def _structure(spec: Spec, dataset: Dataset) -> Structure:
+    clusters = 1 if spec.model.clusters == "auto" else spec.model.clusters
+    order = 1 if spec.model.order == "auto" else spec.model.order
+    structure = replace(dataset.structure, clusters=clusters, order=order)
+    if clusters > len(dataset.train):
+        raise InputError(
+            f"{clusters:,} clusters are more than the {len(dataset.train):,} rows to fit them to."
+        )
+    terms = max(structure.term_count * max(1, structure.classes - 1), structure.width + 1)
+    if terms > MOST_TERMS or clusters * terms**2 > MOST_MOMENTS:
+        raise InputError(
+            f"Order {order} on {structure.width} input columns gives each of {clusters} cluster(s) "
+            f"{terms:,} terms. The limits are {MOST_TERMS} terms and {MOST_MOMENTS:,} for "
+            "clusters × terms². Use a lower order, fewer inputs or fewer clusters."
+        )
+    return structure
+
+
+def _orders(spec: Spec, structure: Structure) -> list[int]:
+    wanted = [structure.order]
+    if spec.model.ensemble:
+        wanted = [1, 2, 3]
+    elif spec.model.order == "auto":
+        wanted = [1, 0, 2, 3]
+    outputs = max(1, structure.classes - 1)
+    return wanted[:1] + [
+        order
+        for order in wanted[1:]
+        if replace(structure, order=order).term_count * outputs <= _AUTO_ORDER_TERMS
+    ]
+
+
+def _effort(spec: Spec, dataset: Dataset, jobs: int, report: Report) -> Effort:
+    fit = spec.fit
+    # A plain likelihood is compared with other programs' to many digits; a bound only ranks.
+    usual = (
+        1e-4 if fit.method == "bayes" else float(np.clip(1e-11 * len(dataset.train), 1e-8, 1e-5))
+    )
+    stopping = Stopping(fit.iterations, fit.tolerance or usual)
+    return Effort(fit.restarts, stopping, spec.seed, _centers(spec, dataset), 0, jobs, report)
+
+
+def _centers(spec: Spec, dataset: Dataset) -> Array | None:
+    if spec.fit.centers is None:
+        return None
+    centers, columns = np.array(spec.fit.centers), dataset.structure.gaussian_columns
+    if centers.shape[1] != len(columns):
+        raise InputError(
+            f"fit.centers: each centre has {centers.shape[1]} value(s), but needs one for each of "
+            f"the {len(columns)} Gaussian input(s)."
+        )
+    names = dataset.schema.column_names
+    logged = [
+        names[column].startswith("log(") and names[column] not in dataset.schema.needs
+        for column in columns
+    ]
+    if (centers[:, logged] <= 0).any():
+        raise InputError("fit.centers: a centre must be above 0 in each input of `data.log`.")
+    centers[:, logged] = np.log(centers[:, logged])
+    return centers
