@@ -19,3 +19,7 @@ class FitError(CwmError):
 
 class WriteError(CwmError):
     """A result could not be written."""
+
+
+class CwmWarning(UserWarning):
+    """Something about a fit that its user should look at."""

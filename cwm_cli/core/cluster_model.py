@@ -9,7 +9,7 @@ from cwm_cli.core.design import Design, normalise
 from cwm_cli.core.distributions import Distribution
 from cwm_cli.core.mixture import Mixture
 from cwm_cli.core.part import State
-from cwm_cli.core.rows import Array, Rows, blocks
+from cwm_cli.core.rows import Array, Rows
 
 
 @dataclass(frozen=True)
@@ -54,15 +54,6 @@ class ClusterModel:
         design = self.design
         polynomial = design.polynomial(self._forms)
         return normalise(design.scores(self.state, polynomial, rows, design.features(rows))[0])
-
-    def log_likelihood(self, rows: Rows) -> float:
-        """Joint, in the data's units."""
-        total = 0.0
-        for block in blocks(len(rows), self.design.chunk_rows):
-            chunk = rows.take(block)
-            constant = sum(part.constant(chunk) for part in self.design.parts)
-            total += (self.posterior(chunk)[1] + constant).sum()
-        return float(total)
 
     def draw_inputs(self, count: int, rng: np.random.Generator) -> Array:
         """(count, columns); NaN in the columns that have no distribution."""

@@ -1,6 +1,6 @@
 """The pass over the data: responsibilities and weighted sums, one cache-sized chunk at a time."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import reduce
 from typing import NamedTuple
 
@@ -57,6 +57,24 @@ class Engine:
 
         total = _add(map_threads(lambda task: _add(map(visit, task)), self.tasks, self.jobs))
         return Sums(total.objective + self.constant + sum(log_priors), total.moments, total.local)
+
+    def log_likelihoods(self, states: Sequence[State]) -> Array:
+        """The plain joint log-likelihood at each state, in one pass."""
+        design = self.design
+        polynomials = [
+            design.polynomial(part.form(p)[0] for part, p in zip(design.parts, state, strict=True))
+            for state in states
+        ]
+
+        def visit(chunk: int) -> Array:
+            rows, features = self.chunks[chunk], self.features(chunk)
+            scored = zip(states, polynomials, strict=True)
+            return np.array(
+                [normalise(design.scores(*s, rows, features)[0])[1].sum() for s in scored]
+            )
+
+        totals = map_threads(lambda task: sum(map(visit, task)), self.tasks, self.jobs)
+        return np.sum(list(totals), axis=0) + self.constant
 
     def collect(self, state: State, responsibilities: Array) -> Sums:
         """The sums for given responsibilities, which have no objective."""

@@ -38,11 +38,12 @@ def map_threads(
 
 
 def map_processes(
-    work: Callable[[Task], Result], tasks: Sequence[Task], jobs: int
+    work: Callable[[Task], Result], tasks: Sequence[Task], jobs: int, ordered: bool = True
 ) -> Iterable[Result]:
-    """For tasks that are mostly small operations. Results arrive in order, as they finish."""
+    """For tasks that are mostly small operations. Results arrive as they finish."""
     if jobs == 1 or len(tasks) == 1:
         return map(work, tasks)
     from joblib import Parallel, delayed
 
-    return Parallel(jobs, return_as="generator", max_nbytes=None)(map(delayed(work), tasks))
+    arrival = "generator" if ordered else "generator_unordered"
+    return Parallel(jobs, return_as=arrival, max_nbytes=None)(map(delayed(work), tasks))

@@ -13,5 +13,5 @@ def stack(design, rows, folds, effort, orders):
         search(Design(replace(design.structure, clusters=k), design.scaling), rows, effort)
         for k in (4, 2, 8)
     ]
-    ensemble = Ensemble(tuple(Member(run.model, 1 / 3) for run in runs))
+    ensemble = Ensemble(tuple(Member((run.model,), 1 / 3) for run in runs))
     return ensemble, [Candidate(run.design.structure, 0.0, 0.0, 1 / 3) for run in runs], runs[0]

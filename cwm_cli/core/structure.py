@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from math import comb
 
+MOST_TERMS = 400
+
 
 @dataclass(frozen=True)
 class InputType:
@@ -26,6 +28,7 @@ class Structure:
     classes: int = 0
     # How far apart rows count along each column when clusters are seeded; empty means equally.
     relevance: tuple[float, ...] = ()
+    warp: tuple[float, ...] = ()
 
     @property
     def bayes(self) -> bool:

@@ -1,13 +1,14 @@
 """A finished fit, and everything that is said about it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from cwm_cli.core.cluster_model import ClusterModel
-from cwm_cli.core.parallel import numerics
+from cwm_cli.core.engine import Engine
+from cwm_cli.core.parallel import all_cores, numerics
 from cwm_cli.core.rows import Array
 from cwm_cli.core.search import History
 from cwm_cli.core.selection import Candidate
@@ -67,15 +68,24 @@ class Fit:
     def converged(self) -> bool:
         return self.history.converged
 
-    def log_likelihood_at(self, index: int) -> float:
-        """Joint, over the training rows, in the data's units."""
-        schema, train = self.model.schema, self.train
-        if self.history.design.structure.bayes:
-            with numerics():
-                value = self.at(index).leader.log_likelihood(schema.rows(train))
-        else:
-            value = float(self.objective[self.iterations[index]])
-        return value - self._log_jacobian
+    @cached_property
+    def log_likelihoods(self) -> Array:
+        """At each of `iterations`: joint, over the training rows, in the data's units."""
+        return np.array([*self._log_likelihoods(self.iterations[:-1]), self._last_log_likelihood])
+
+    def _log_likelihoods(self, iterations: Sequence[int]) -> Array:
+        history = self.history
+        if not history.design.structure.bayes:
+            return history.objectives[list(iterations)] - self._log_jacobian
+        with numerics():
+            engine = Engine(history.design, self.model.schema.rows(self.train), all_cores())
+            return (
+                engine.log_likelihoods([history.states[i] for i in iterations]) - self._log_jacobian
+            )
+
+    @cached_property
+    def _last_log_likelihood(self) -> float:
+        return float(self._log_likelihoods(self.iterations[-1:])[0])
 
     @cached_property
     def _log_jacobian(self) -> float:
@@ -84,9 +94,9 @@ class Fit:
         total = np.log(train.x[:, logged]).sum()
         return float(total + np.log(train.y).sum() if schema.target.log else total)
 
-    @cached_property
+    @property
     def log_likelihood(self) -> float | None:
-        return None if self.model.is_ensemble else self.log_likelihood_at(-1)
+        return None if self.model.is_ensemble else self._last_log_likelihood
 
     @property
     def parameter_count(self) -> int | None:

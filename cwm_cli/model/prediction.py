@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
@@ -118,30 +118,31 @@ class Prediction:
 
     def table(self, level: float = 0.9, quantiles: Sequence[float] = ()) -> pl.DataFrame:
         """The columns that `cwm predict` writes."""
+        results = list(self.results(level, quantiles).items())
+        missing = np.flatnonzero(~self._present)
+        flags = {"cluster": self.cluster, "extrapolating": self.extrapolating}
+        results[5:5] = [(name, pl.Series(v).scatter(missing, None)) for name, v in flags.items()]
+        return pl.DataFrame(dict(results)).fill_nan(None)
+
+    def results(self, level: float, quantiles: Sequence[float] = ()) -> dict[str, Any]:
+        """The forecast, its error and band, any `quantiles`, and any classes' probabilities."""
         levels = [*band(level), *map(checked_probability, quantiles)]
-        names = ["forecast", "error_variance", "lower", "upper", *(f"q{p:.12g}" for p in quantiles)]
         if self.classes:
-            values = np.full((len(names), len(self)), np.nan)
+            values = np.full((2 + len(levels), len(self)), np.nan)
             values[0] = np.where(self._present, self.probabilities.argmax(axis=1), np.nan)
         else:
             values = self._each(
                 lambda mixture, _: np.array([*mixture.moments, *map(mixture.quantile, levels)]),
-                len(names),
+                2 + len(levels),
             )
-        columns = dict(zip(names, values, strict=True))
-        known = pl.Series(self._present)
-        table = {
-            "forecast": self._model.schema.target.cells(columns.pop("forecast")),
-            "error_variance": columns.pop("error_variance"),
+        names = ["lower", "upper", *(f"q{p:.12g}" for p in quantiles)]
+        return {
+            "forecast": self._model.schema.target.cells(values[0]) if self.classes else values[0],
+            "error_variance": values[1],
             "error_sd": np.sqrt(values[1]),
-            "lower": columns.pop("lower"),
-            "upper": columns.pop("upper"),
-            "cluster": pl.Series(self.cluster).set(~known, None),
-            "extrapolating": pl.Series(self.extrapolating).set(~known, None),
-            **columns,
+            **dict(zip(names, values[2:], strict=True)),
             **{f"p_{name}": self.probabilities[:, k] for k, name in enumerate(self.classes)},
         }
-        return pl.DataFrame(table).fill_nan(None)
 
     @cached_property
     def _moments(self) -> Array:

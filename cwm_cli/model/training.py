@@ -11,7 +11,7 @@ from cwm_cli.core.rows import Array, sample_index
 from cwm_cli.core.search import Effort, Report, search, silent
 from cwm_cli.core.selection import SIZES, Candidate, select
 from cwm_cli.core.stacking import stack
-from cwm_cli.core.structure import Structure
+from cwm_cli.core.structure import MOST_TERMS, Structure
 from cwm_cli.core.validation import cross_validate
 from cwm_cli.errors import InputError
 from cwm_cli.model.dataset import Dataset, load_source, prepare
@@ -19,7 +19,6 @@ from cwm_cli.model.fit import Fit
 from cwm_cli.model.model import Model
 from cwm_cli.spec import Spec
 
-MOST_TERMS = 400
 MOST_MOMENTS = 20_000_000  # clusters × terms²
 VALIDATION_ROWS = 20_000
 _AUTO_ORDER_TERMS = 70
@@ -30,7 +29,7 @@ def fit_experiment(
     spec: Spec, dataset: Dataset | None = None, jobs: int | None = None, report: Report = silent
 ) -> Fit:
     dataset = dataset or prepare(spec, load_source(spec))
-    structure, rows = _structure(spec, dataset), dataset.schema.rows(dataset.train)
+    structure, rows = check_size(spec, dataset), dataset.schema.rows(dataset.train)
     effort = _effort(spec, dataset, jobs or all_cores(), report)
     candidates: list[Candidate] = []
     with numerics():
@@ -58,7 +57,7 @@ def fit_experiment(
     )
 
 
-def held_out_losses(fit: Fit) -> Array:
+def held_out_losses(fit: Fit, jobs: int) -> Array:
     """−log p(y | x) of each held-out row or, without any, of cross-validated training rows."""
     dataset, spec = fit.dataset, fit.spec
     if fit.holdout:
@@ -68,10 +67,10 @@ def held_out_losses(fit: Fit) -> Array:
     if spec.model.ensemble:
         parts = [(replace(dataset, train=train.take(f.train)), train.take(f.test)) for f in folds]
         return np.concatenate([
-            -fit_experiment(spec, part, 1).model.predict_array(test.x, test.trials).logpdf(test.y)
+            -fit_experiment(spec, part, jobs).model.predict_array(test.x, test.trials).logpdf(test.y)
             for part, test in parts
         ])  # fmt: skip
-    effort = _effort(spec, dataset, 1, silent)
+    effort = _effort(spec, dataset, jobs, silent)
     losses = cross_validate(fit.history.design, dataset.schema.rows(train), folds, effort).losses
     return losses + np.log(train.y) if dataset.schema.target.log else losses
 
@@ -89,7 +88,8 @@ def _folds(dataset: Dataset, sample: slice | np.ndarray, seed: int) -> list:
     return folds
 
 
-def _structure(spec: Spec, dataset: Dataset) -> Structure:
+def check_size(spec: Spec, dataset: Dataset) -> Structure:
+    """The structure to start from, if the rows and the limits allow it."""
     clusters = 1 if spec.model.clusters == "auto" else spec.model.clusters
     order = 1 if spec.model.order == "auto" else spec.model.order
     structure = replace(dataset.structure, clusters=clusters, order=order)

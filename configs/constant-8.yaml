@@ -1,0 +1,9 @@
+# A textbook experiment: 8 constant local models on noisy tanh data.
+# For the book's own recipe, add `--set fit.method=classic`.
+data:
+  generator: tanh
+model:
+  clusters: 8
+  order: 0
+fit:
+  iterations: 80

@@ -1,0 +1,9 @@
+# A textbook experiment: 3 linear local models on noisy tanh data.
+# For the book's own recipe, add `--set fit.method=classic`.
+data:
+  generator: tanh
+model:
+  clusters: 3
+  order: 1
+fit:
+  iterations: 50

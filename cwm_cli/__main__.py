@@ -1,0 +1,3 @@
+from cwm_cli.cli import main
+
+main(prog_name="cwm")

@@ -1,0 +1,126 @@
+"""A run's folder is built beside its place and swapped in whole; nothing of a user's is lost."""
+
+import errno
+import hashlib
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from cwm_cli.errors import InputError
+from cwm_cli.store.files import json_text, read_json, writing
+
+SUMMARY = "summary.json"
+
+
+def check_destination(folder: Path) -> None:
+    """Refuse anything but a new folder, an empty one, or an earlier run's."""
+    with writing(folder):
+        blocker = next(path for path in (folder, *folder.parents) if path.exists())
+        if not blocker.is_dir():
+            raise InputError(
+                f"{blocker} is a file, so it cannot hold a run. Choose another `--out`."
+            )
+        if blocker == folder and _summary(folder) is None and (found := sorted(folder.iterdir())):
+            raise InputError(
+                f"{folder} is not an earlier run, and holds other files, such as {found[0].name}. "
+                "Choose a new or empty folder with `--out`."
+            )
+
+
+@contextmanager
+def staging(folder: Path) -> Iterator[Path]:
+    """An empty folder beside `folder`, which is removed unless it has been published."""
+    with writing(folder):
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".cwm-", dir=folder.parent) as scratch:
+            draft = Path(scratch, "draft")
+            draft.mkdir()
+            yield draft
+
+
+def write_summary(folder: Path, summary: dict[str, Any]) -> dict[str, Any]:
+    """Add the list of files, and checksums that show later whether any was touched."""
+    checksums = _checksums(folder)
+    summary = summary | {"files": sorted([*checksums, SUMMARY]), "checksums": checksums}
+    summary["checksum"] = _own_checksum(summary)
+    (folder / SUMMARY).write_text(json_text(summary), encoding="utf-8")
+    return summary
+
+
+def publish(draft: Path, folder: Path) -> Path | None:
+    """Swap `draft` in. Returns where an earlier run went, unless it was this same run."""
+    identity, kept = _identity(draft), None
+    while True:  # repeats only when another process publishes here at the same moment
+        check_destination(folder)
+        earlier = None
+        try:
+            earlier = _move_aside(folder)
+            draft.rename(folder)
+        except OSError as error:
+            if (
+                error.errno not in (errno.ENOTEMPTY, errno.EEXIST, errno.ENOENT)
+                or not draft.exists()
+            ):
+                raise
+        finally:
+            if earlier and not folder.exists():
+                earlier.rename(folder)
+        if earlier and earlier.exists():
+            if _identity(earlier) == identity:
+                shutil.rmtree(earlier)
+                with suppress(OSError):
+                    earlier.parent.rmdir()
+            else:
+                kept = earlier
+        if not draft.exists():
+            return kept
+
+
+def _move_aside(folder: Path) -> Path | None:
+    if not folder.exists():
+        return None
+    if not any(folder.iterdir()):
+        folder.rmdir()
+        return None
+    shelf = folder.parent / ".previous"
+    shelf.mkdir(exist_ok=True)
+    places = (shelf / f"{folder.name}-{number}" for number in count(1))
+    return folder.rename(next(place for place in places if not place.exists()))
+
+
+def _summary(folder: Path) -> dict[str, Any] | None:
+    with suppress(InputError):
+        summary = read_json(folder / SUMMARY)
+        if isinstance(summary, dict) and {"version", "files", "checksums"} <= summary.keys():
+            return summary
+    return None
+
+
+def _identity(folder: Path) -> dict[str, str] | None:
+    """The checksums of a folder's specs, which name their data; None if any file was touched."""
+    summary, checksums = _summary(folder), _checksums(folder)
+    if not summary or summary["checksums"] != checksums:
+        return None
+    if summary.get("checksum") != _own_checksum(summary):
+        return None
+    return {name: value for name, value in checksums.items() if name.endswith("spec.yaml")}
+
+
+def _checksums(folder: Path) -> dict[str, str]:
+    checksums = {}
+    for path in sorted(folder.rglob("*")):
+        name = path.relative_to(folder).as_posix()
+        if path.is_symlink() or not (path.is_file() or path.is_dir()):
+            checksums[name] = "not a plain file"
+        elif path.is_file() and name != SUMMARY:
+            with path.open("rb") as file:
+                checksums[name] = hashlib.file_digest(file, "sha256").hexdigest()
+    return checksums
+
+
+def _own_checksum(summary: dict[str, Any]) -> str:
+    return hashlib.sha256(json_text(summary | {"checksum": None}).encode()).hexdigest()
