@@ -42,9 +42,12 @@ class Layout:
         return Text(content, self.width - _MARGIN, 28, LABEL_SIZE + 1, align=1, bold=True)
 
     def _write(self, text: Text, room: float) -> None:
+        """Add a label. To fit its room it first shrinks a little, then loses letters."""
         if text.content.strip():
-            content = shorten(text.content, room, text.size, text.bold)
-            self.texts.append(replace(text, content=content))
+            fitting = text.size * room / (text_width(text.content, text.size, text.bold) + 1)
+            size = min(text.size, max(fitting, 0.8 * text.size))
+            content = shorten(text.content, room, size, text.bold)
+            self.texts.append(replace(text, content=content, size=size))
 
     def _add_sample(self, box: Box, marks: list[Mark]) -> None:
         panel = Panel(UNIT, UNIT)

@@ -77,6 +77,12 @@ class Probes:
 Mark = Lines | Areas | Dots | Image | Probes
 
 
+def has_cluster_colors(mark: Mark) -> bool:
+    if isinstance(mark, Image):
+        return bool(mark.owners)
+    return not isinstance(mark, Probes) and mark.color is None
+
+
 def band(
     x: np.ndarray, lower: np.ndarray, upper: np.ndarray, color: str, alpha: float = 1
 ) -> Areas:

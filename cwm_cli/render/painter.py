@@ -66,9 +66,9 @@ class Painter:
 
     def _stroke(self, panel: Panel, lines: Lines) -> None:
         area, transform = self._areas[panel]
-        pen = self._pen(lines.width, area)
+        pen = self._pen(lines.width * panel.weight, area)
         if lines.dashed:
-            pen.set_dashes(0, [7 * self._zoom, 5 * self._zoom])
+            pen.set_dashes(0, [length * panel.weight * self._zoom for length in (7, 5)])
         for index, points in enumerate(_runs(panel, lines)):
             color = to_rgba(lines.color or cluster_color(index), lines.alpha)
             pen.set_foreground(color, isRGBA=True)
@@ -84,10 +84,10 @@ class Painter:
     def _stamp(self, panel: Panel, dots: Dots) -> None:
         area, transform = self._areas[panel]
         (points,) = _runs(panel, dots)
-        pen = self._pen(0.8 if dots.radius >= 3 else 0, area)
+        pen = self._pen(0.8 * panel.weight if dots.radius >= 3 else 0, area)
         pen.set_foreground(to_rgba(PAPER), isRGBA=True)
         pen.set_snap(False)
-        size = Affine2D().scale(dots.radius * self._zoom)
+        size = Affine2D().scale(dots.radius * panel.weight * self._zoom)
         owners = np.zeros(len(points), int) if dots.owners is None else dots.owners
         for owner in np.flatnonzero(np.bincount(owners)):
             color = to_rgba(dots.color or cluster_color(int(owner)), dots.alpha)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from cwm_cli.render.charts.keys import cluster_keys
 from cwm_cli.render.charts.objective import ObjectiveCurve
 from cwm_cli.render.charts.subject import Chart
+from cwm_cli.render.marks import has_cluster_colors
 from cwm_cli.render.scene import Drawing, Film, Frame, Row, Scene
 from cwm_cli.render.timing import HOLD_MS, kept_index, schedule
 
@@ -56,7 +57,9 @@ def play(
         return Frame(drawing, captions[step], model if len(fits) == 1 else None)
 
     clusters = max(fit.at(0).clusters for fit in fits)
+    marks = (mark for drawn in state(0, 0)[1].values() for mark in drawn)
+    shows_clusters = any(map(has_cluster_colors, marks))
     keys = {key.label: key for track in tracks for chart in track.charts for key in chart.legend}
-    legend = [*keys.values(), *cluster_keys(clusters)]
+    legend = [*keys.values(), *(cluster_keys(clusters) if shows_clusters else [])]
     scene = Scene(title, subtitle, rows, legend, objective.panel if objective else None, clusters)
     return Film(scene, durations, frame)

@@ -32,6 +32,7 @@ class Panel:
     scale: ColorScale | None = None
     show_x: bool = True  # false where a neighbour's ticks and label serve both
     show_y: bool = True
+    weight: float = 1.0  # scales lines and dots, which a small panel wants finer
 
 
 @dataclass(frozen=True)

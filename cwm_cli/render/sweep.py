@@ -59,9 +59,12 @@ def sweep_film(sweep: Sweep) -> Film | None:
         for run, cell in zip(runs, line, strict=True)
     ]
     _share_axes(rows, depth)
+    for row in rows:
+        for panel in row.panels:
+            panel.weight = max(0.55, row.columns**-0.35)
     title, subtitle = _heading(sweep)
-    if len(tracks) < len(sweep.runs):
-        subtitle += f"\n{len(tracks)} of them are shown"
+    subtitle += f"; {len(tracks)} shown" if len(tracks) < len(sweep.runs) else ""
+    subtitle += "\n★ has the best held-out score" if lead else ""
     return play(tracks, rows, title, subtitle, sweep.spec.output.frame_ms)
 
 

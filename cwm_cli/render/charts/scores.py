@@ -12,7 +12,7 @@ from cwm_cli.render.axis import Axis
 from cwm_cli.render.charts import keys
 from cwm_cli.render.marks import Dots, Lines, Mark, bars
 from cwm_cli.render.scene import Key, Panel, Row
-from cwm_cli.render.theme import INK, cluster_color
+from cwm_cli.render.theme import INK, PAPER, cluster_color
 from cwm_cli.render.wording import setting
 
 if TYPE_CHECKING:
@@ -53,8 +53,13 @@ def score_rows(sweep: Sweep) -> tuple[list[Row], list[Key]]:
             legend.append(keys.line_key(name, color))
     nll_panel = _panel(across, "Held-out NLL", "Held-out score (lower is better)", nll_marks)
     bic_panel = _panel(across, "BIC", "BIC (lower is better)", bic_marks)
-    sample = bars(np.array([0.5]), np.zeros(1), np.ones(1), INK, 2)
-    legend += [Key("± 1 standard error", [sample], 10), keys.dot_key("best", INK)]
+    middle = np.array([0.5])
+    sample = bars(middle, middle - 0.5, middle + 0.5, INK, 2)
+    ring: list[Mark] = [
+        Dots(middle, middle, INK, radius=7.5),
+        Dots(middle, middle, PAPER, radius=4),
+    ]
+    legend += [Key("± 1 standard error", [sample], 10), Key("best", ring, 16)]
     return [Row([replace(nll_panel, show_x=False)], 1.3), Row([bic_panel])], legend
 
 

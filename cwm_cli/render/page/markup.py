@@ -1,5 +1,6 @@
 """HTML in which a string is always text, unless this module made it."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from importlib.resources import files
@@ -28,6 +29,12 @@ def tag(name: str, *children: str | None, **attributes: object) -> Html:
         if value is not None
     )
     return Html(f"<{name}{pairs}>{join(children)}</{name}>")
+
+
+def prose(text: str) -> Html:
+    """A message, with its `quoted` names set as code."""
+    parts = re.split("`([^`]+)`", text)
+    return join(tag("code", part) if index % 2 else part for index, part in enumerate(parts))
 
 
 def section(heading: str, *children: str | None) -> Html:

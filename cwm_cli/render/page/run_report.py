@@ -7,7 +7,17 @@ from typing import TYPE_CHECKING
 
 from cwm_cli.render.charts import checks
 from cwm_cli.render.charts.subject import Subject
-from cwm_cli.render.page.markup import Html, figure, join, player, section, table, tag, write_page
+from cwm_cli.render.page.markup import (
+    Html,
+    figure,
+    join,
+    player,
+    prose,
+    section,
+    table,
+    tag,
+    write_page,
+)
 from cwm_cli.render.page.payload import Payload
 from cwm_cli.render.page.readout import Readout
 from cwm_cli.render.scene import Film, Row, Scene
@@ -43,13 +53,13 @@ def _readout() -> Html:
 
 
 def _warnings(fit: Fit) -> Html | None:
-    items = [tag("li", warning, class_="warning") for warning in fit.warnings]
-    items += [tag("li", note) for note in fit.notes]
+    items = [tag("li", prose(warning), class_="warning") for warning in fit.warnings]
+    items += [tag("li", prose(note)) for note in fit.notes]
     heading = "Warnings and notes" if fit.warnings else "Notes"
     return section(heading, tag("ul", *items)) if items else None
 
 
-def _scores(fit: Fit) -> Html:
+def _scores(fit: Fit) -> Html | None:
     held_out = fit.scores or {}
     coverage = held_out.get("coverage")
     level = f"{100 * fit.spec.output.level:g}%"
@@ -60,19 +70,19 @@ def _scores(fit: Fit) -> Html:
         (
             "Held-out coverage",
             None if coverage is None else f"{coverage:.1%}",
-            f"should be near {level}",
+            f"ideally {level}",
         ),
         ("Log-likelihood", fit.log_likelihood, "higher is better"),
         ("AIC", fit.aic, "lower is better"),
         ("BIC", fit.bic, "lower is better"),
         ("Parameters", fit.parameter_count, ""),
     ]
-    shown = (
+    shown = [
         tag("div", tag("dt", name), tag("dd", number(value)), tag("dd", hint, class_="hint"))
         for name, value, hint in cards
         if number(value)
-    )
-    return section("Scores", tag("dl", *shown, class_="cards"))
+    ]
+    return section("Scores", tag("dl", *shown, class_="cards")) if shown else None
 
 
 def _clusters(fit: Fit) -> Html:
@@ -117,14 +127,14 @@ def _checks(subject: Subject, payload: Payload) -> Html:
     if not fit.holdout:
         source = (
             f"{counted(len(rows), 'training row')}. These were not held out, so they flatter "
-            "the model; set data.holdout for a fair check."
+            "the model; set `data.holdout` for a fair check."
         )
     text = (
         f"EM {ending} {counted(fit.iterations[-1], 'iteration')}. A well calibrated model follows "
         f"the diagonal. Calibration and residuals use {source}"
     )
     film = Film.still(Scene("", "", [Row(panels)]))
-    return section("Checks", tag("p", text), figure(payload.add(film)))
+    return section("Checks", tag("p", prose(text)), figure(payload.add(film)))
 
 
 def _candidates(fit: Fit) -> Html | None:

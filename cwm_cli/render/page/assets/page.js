@@ -20,7 +20,8 @@ class Figure {
       const line = element("div", stage, { className: "row" });
       line.style.setProperty("--share", height / total);
       line.style.setProperty("--columns", columns);
-      for (const index of indices) this.plots[index] = new Plot(panels[index], line, neighbours);
+      const beside = indices.map((index) => panels[index]);
+      for (const index of indices) this.plots[index] = new Plot(panels[index], line, neighbours, beside);
       for (let spare = indices.length; spare < columns; spare++) element("div", line, { className: "plot" });
     }
     this.index = this.film.frames.length - 1;
@@ -113,6 +114,7 @@ class Readout {
   constructor(root, player) {
     this.root = root;
     this.curve = new Plot(payload.readout, root.querySelector(".curve"));
+    new ResizeObserver(() => player.draw()).observe(root); // a resized plot loses what is drawn over it
     player.plots.forEach((plot) => {
       plot.canvas.onpointermove = plot.canvas.onpointerdown = (event) => {
         if (this.point(plot, event)) player.draw();
@@ -143,6 +145,7 @@ class Readout {
     const probes = Readout.probesOf(this.plot);
     const numbers = Array.from(row(probes.numbers, this.index));
     this.root.querySelector(".place").textContent = payload.lists[probes.captions][this.index];
+    this.root.classList.add("active");
     this.curve.draw();
     this.markPlace(probes);
     const facts = probes.heights ? this.drawDensity(probes, numbers) : this.drawClasses(numbers);

@@ -44,7 +44,7 @@ class Surface {
     this.pen = canvas.getContext("2d");
     this.pen.scale(devicePixelRatio, devicePixelRatio);
     this.pen.lineJoin = "round";
-    Object.assign(this, { left: 0, top: 0, right: width, bottom: height });
+    Object.assign(this, { left: 0, top: 0, right: width, bottom: height, weight: 0.85 });
   }
 
   x(share) {
@@ -130,7 +130,7 @@ function enlarged(cells, columns, rows, width, height) {
 const PAINTERS = {
   Lines(surface, mark) {
     surface.pen.setLineDash(mark.dashed ? [6, 4] : []);
-    eachRun(mark, (xs, ys, run) => surface.stroke(xs, ys, colorOf(surface, mark, run), 0.85 * mark.width));
+    eachRun(mark, (xs, ys, run) => surface.stroke(xs, ys, colorOf(surface, mark, run), surface.weight * mark.width));
   },
 
   Areas(surface, mark) {
@@ -143,7 +143,7 @@ const PAINTERS = {
     xs.forEach((x, index) => {
       pen.fillStyle = colorOf(surface, mark, owners?.[index]);
       pen.beginPath();
-      pen.arc(surface.x(x), surface.y(ys[index]), 0.85 * mark.radius, 0, 2 * Math.PI);
+      pen.arc(surface.x(x), surface.y(ys[index]), surface.weight * mark.radius, 0, 2 * Math.PI);
       pen.fill();
       if (mark.radius >= 3) pen.stroke();
     });
@@ -170,11 +170,15 @@ const PAINTERS = {
 };
 
 // A panel with its axes, in an element that the style sheet sizes.
+// It lines up at the left with its `neighbours`, and at the top and bottom with its `line`.
 class Plot {
-  constructor(panel, parent, neighbours = [panel]) {
+  constructor(panel, parent, neighbours = [panel], line = [panel]) {
     Object.assign(this, { panel, neighbours, marks: [] });
+    this.above = 8 + Math.max(...line.map(({ title, scale }) => (title ? 20 : 0) + (scale ? 32 : 0)));
+    this.below = line.some(({ x }) => x.shown) ? 44 : 6;
     this.element = parent.appendChild(document.createElement("div"));
-    this.element.className = "plot";
+    this.element.className = panel.y.shown ? "plot has-y-axis" : "plot";
+    this.element.style.setProperty("--margins", `${this.above + this.below}px`);
     this.canvas = this.element.appendChild(document.createElement("canvas"));
     this.canvas.role = "img";
     this.canvas.ariaLabel = panel.title || `${panel.y.label} against ${panel.x.label}`;
@@ -192,8 +196,8 @@ class Plot {
     const gutter = Math.min(width / 3, Math.max(0, ...labels.map((label) => surface.measure(label))));
     surface.left = showsY ? gutter + 28 : 6;
     surface.right -= 6;
-    surface.top = 8 + (title ? 20 : 0) + (scale ? 32 : 0);
-    surface.bottom -= x.shown ? 44 : 6;
+    surface.top = this.above;
+    surface.bottom -= this.below;
     const [across, up] = [surface.right - surface.left, surface.bottom - surface.top];
     const xTicks = fitting(x, across, (label) => surface.measure(label) + 12);
     const yTicks = fitting(y, up, () => 24);
@@ -216,6 +220,7 @@ class Plot {
       surface.write(y.label, -surface.y(0.5), 9, { ...name, room: up + 10 });
       surface.pen.rotate(Math.PI / 2);
     }
+    surface.weight = Math.min(surface.weight, Math.max(0.5, Math.sqrt(across / 560)));
     surface.paint([...backdrop, ...marks]);
   }
 
