@@ -6,14 +6,12 @@ import math
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.ticker import LogLocator, MaxNLocator
 from numpy.typing import ArrayLike
 
-if TYPE_CHECKING:
-    from cwm_cli.model import Variable
+from cwm_cli.model import Variable
 
 Ticks = tuple[tuple[float, str], ...]  # each a value and its label
 
@@ -81,7 +79,7 @@ class Axis:
         step = (value if self.kind == "log" else self.high - self.low) / 300
         if self.kind == "time":
             return _date(value, "%Y-%m-%d" if step > _DAY / 4 else "%Y-%m-%d %H:%M:%S")
-        return _numbers([value], step)[0]
+        return _numbers([value], step if value % 1 else max(step, 1))[0]
 
     @cached_property
     def tick_choices(self) -> tuple[Ticks, ...]:

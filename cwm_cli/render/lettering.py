@@ -79,7 +79,8 @@ def shorten(content: str, room: float, size: float, bold: bool = False) -> str:
 
 
 def _pieces(content: str) -> list[str]:
-    return _PIECES.findall(" ".join(content.split()))
+    legal = content.encode(errors="replace").decode()  # a file's name can hold stray bytes
+    return _PIECES.findall(" ".join(legal.split()))
 
 
 @lru_cache(maxsize=512)

@@ -1,21 +1,16 @@
 """Plays the histories of one or more fits, in step, through their charts."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING
 
+from cwm_cli.model import Fit, Model
 from cwm_cli.render.charts.keys import cluster_keys
 from cwm_cli.render.charts.objective import ObjectiveCurve
 from cwm_cli.render.charts.subject import Chart
 from cwm_cli.render.marks import has_cluster_colors
 from cwm_cli.render.scene import Drawing, Film, Frame, Row, Scene
 from cwm_cli.render.timing import HOLD_MS, kept_index, schedule
-
-if TYPE_CHECKING:
-    from cwm_cli.model import Fit, Model
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,8 @@
 """A run's pictures and report."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from cwm_cli.model import Fit
 from cwm_cli.render.charts.subject import Subject
 from cwm_cli.render.page.run_report import write_run_report
 from cwm_cli.render.playback import Track, play
@@ -12,9 +10,6 @@ from cwm_cli.render.scene import Film, Row
 from cwm_cli.render.views import choose_view
 from cwm_cli.render.wording import describe
 from cwm_cli.render.writers import animating, write_stills, writing
-
-if TYPE_CHECKING:
-    from cwm_cli.model import Fit
 
 
 def draw_run(fit: Fit, folder: Path, spec_text: str) -> None:

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
+from cwm_cli.model import Model
 from cwm_cli.render.axis import Axis
 from cwm_cli.render.marks import Mark
-
-if TYPE_CHECKING:
-    from cwm_cli.model import Model
 
 UNIT = Axis("", 0, 1, "bare")
 

@@ -1,13 +1,11 @@
 """A sweep's pictures and report."""
 
-from __future__ import annotations
-
 import math
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from cwm_cli.model import Sweep, SweepRun
 from cwm_cli.render.axis import Axis
 from cwm_cli.render.charts.scores import lines_of, score_rows
 from cwm_cli.render.charts.subject import Chart, Subject
@@ -18,9 +16,6 @@ from cwm_cli.render.views import choose_view
 from cwm_cli.render.views.view import View
 from cwm_cli.render.wording import counted, setting
 from cwm_cli.render.writers import animating, write_stills, writing
-
-if TYPE_CHECKING:
-    from cwm_cli.model import Sweep, SweepRun
 
 _MOST_COLUMNS, _MOST_LINES = 6, 4
 
@@ -64,7 +59,7 @@ def sweep_film(sweep: Sweep) -> Film | None:
             panel.weight = max(0.55, row.columns**-0.35)
     title, subtitle = _heading(sweep)
     subtitle += f"; {len(tracks)} shown" if len(tracks) < len(sweep.runs) else ""
-    subtitle += "\n★ has the best held-out score" if lead else ""
+    subtitle += "\n★ marks the best held-out score on the same data" if lead else ""
     return play(tracks, rows, title, subtitle, sweep.spec.output.frame_ms)
 
 
@@ -105,8 +100,8 @@ def _share_axes(rows: list[Row], depth: int) -> None:
             is_bottom = row is rows[level::depth][-1]
             for column, panel in enumerate(row.panels):
                 panel.x, panel.y = across or panel.x, up or panel.y
-                panel.show_x &= is_bottom or not across
-                panel.show_y &= column == 0 or not up
+                panel.show_x = level == depth - 1 and (is_bottom or not across)
+                panel.show_y = column == 0 or not up
 
 
 def _common(axes: list[Axis]) -> Axis | None:

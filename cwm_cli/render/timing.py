@@ -1,15 +1,11 @@
 """Which iterations become frames, and how long each stays."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from cwm_cli.model import Fit
+from cwm_cli.model import Fit
 
 HOLD_MS = 2000  # added to the last frame
 _PLAY_MS = 8000

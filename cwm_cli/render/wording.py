@@ -1,13 +1,9 @@
 """Fits and numbers in words."""
 
-from __future__ import annotations
-
 import math
 from numbers import Integral, Real
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from cwm_cli.model import Fit
+from cwm_cli.model import Fit
 
 _ORDERS = ("constant", "linear", "quadratic", "cubic")
 

@@ -1,5 +1,6 @@
 from dataclasses import replace
 from pathlib import Path
+from xml.etree import ElementTree
 
 import av
 import numpy as np
@@ -28,6 +29,11 @@ def read_gif(path):
             for frame in ImageSequence.Iterator(gif)
         ]
     return zip(*frames, strict=True)
+
+
+def with_output(fit, **keys):
+    output = fit.spec.output.model_copy(update=keys)
+    return replace(fit, spec=fit.spec.model_copy(update={"output": output}))
 
 
 def difference(picture, other):
@@ -113,8 +119,7 @@ def test_auto_timing_gives_about_ten_seconds_to_what_moves(fitted):
 @pytest.mark.parametrize(("frame_ms", "most_seconds"), [("auto", 12), (100, 22)])
 def test_ten_thousand_iterations_are_watchable(fitted, frame_ms, most_seconds):
     fit = fitted(fit__iterations=10_000, data__samples=30, model__clusters=2, fit__method="classic")
-    output = fit.spec.output.model_copy(update={"frame_ms": frame_ms})
-    film = run_film(Subject(replace(fit, spec=fit.spec.model_copy(update={"output": output}))))
+    film = run_film(Subject(with_output(fit, frame_ms=frame_ms)))
     assert sum(film.durations) <= 1000 * most_seconds
     assert film.frame(0).caption == "Iteration 0 of 10000"
     assert film.last.caption == "Iteration 10000 of 10000"
@@ -146,3 +151,11 @@ def test_linear_8_stays_small(tmp_path):
     assert Image.open(tmp_path / "animation.gif").n_frames == 81
     assert (tmp_path / "animation.gif").stat().st_size < 1_000_000
     assert (tmp_path / "report.html").stat().st_size < 3_000_000
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("title", ["温度 😀", "\u200b", "a\tb\nc", "stray \udcff", r"$\frac{$"])
+def test_any_title_can_be_written(fitted, tmp_path, title):
+    fit = fitted(output__formats=("png", "svg", "pdf", "html"), output__size=(200, 200))
+    draw_run(with_output(fit, title=title), tmp_path, "")
+    assert ElementTree.parse(tmp_path / "fit.svg").getroot().get("width") == "200pt"

@@ -9,6 +9,7 @@ from cwm_cli.errors import InputError
 from cwm_cli.render import check_view, draw_run, draw_sweep
 from cwm_cli.render.canvas import Canvas
 from cwm_cli.render.charts.points import ellipses
+from cwm_cli.render.charts.scores import size_key
 from cwm_cli.render.charts.subject import Subject
 from cwm_cli.render.layout import Layout
 from cwm_cli.render.marks import Areas, Dots, Image, Lines
@@ -194,3 +195,8 @@ def test_a_sweep_draws_whatever_succeeded(swept, tmp_path, sizes, suffixes):
     draw_sweep(swept(sizes, output__size=(500, 400)), tmp_path)
     assert {path.suffix for path in tmp_path.iterdir()} == suffixes
     assert Picture.open(tmp_path / "sweep.png").size == (500, 400)
+
+
+def test_scores_are_plotted_against_a_key_that_varies(swept):
+    assert size_key(swept((1, 2), (0, 1))) == "clusters"
+    assert size_key(swept((2,), (0, 1))) == "order"

@@ -1,21 +1,16 @@
 """Still plots by which to judge a finished fit."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from cwm_cli.model import Fit, Observations, Prediction
 from cwm_cli.render.axis import Axis
 from cwm_cli.render.charts.points import dot_radius, owners_of
 from cwm_cli.render.charts.subject import Subject
 from cwm_cli.render.marks import Dots, Lines, Mark
 from cwm_cli.render.scene import Panel
 from cwm_cli.render.theme import ACCENT, MUTED
-
-if TYPE_CHECKING:
-    from cwm_cli.model import Fit, Observations, Prediction
 
 _DIAGONAL = Lines(np.array([0, 1]), np.array([0, 1]), MUTED, 1.2, dashed=True)
 

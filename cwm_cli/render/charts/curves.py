@@ -1,13 +1,11 @@
 """The prediction along one input, and the clusters' densities under it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from cwm_cli.model import Model
 from cwm_cli.render.axis import Axis
 from cwm_cli.render.charts import keys
 from cwm_cli.render.charts.points import MOST_DOTS, clustered_points, grey_points
@@ -15,9 +13,6 @@ from cwm_cli.render.charts.subject import Chart, Subject
 from cwm_cli.render.marks import Areas, Lines, Mark, band, bars, shading
 from cwm_cli.render.scene import Key, Panel
 from cwm_cli.render.theme import BAND, FAINT, INK, MUTED, PAPER, blend
-
-if TYPE_CHECKING:
-    from cwm_cli.model import Model
 
 _POINTS = 160
 _REGION = np.exp(-2)  # a bell's height two standard deviations from its centre

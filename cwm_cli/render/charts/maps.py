@@ -1,23 +1,18 @@
 """The forecast and its error over the plane of two inputs."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from cwm_cli.model import Model
 from cwm_cli.render.axis import Axis
 from cwm_cli.render.charts.points import clustered_points, dot_radius, ellipses, enclosing_ellipses
 from cwm_cli.render.charts.subject import Chart, Subject
 from cwm_cli.render.marks import Dots, Image, Lines, Mark, shading
 from cwm_cli.render.scene import ColorScale, Panel
 from cwm_cli.render.theme import INK, PAPER, blend, ramp
-
-if TYPE_CHECKING:
-    from cwm_cli.model import Model
 
 _CELLS, _CLASS_CELLS = 48, 130
 _PROBES = 10

@@ -1,18 +1,12 @@
 """The small curve of the objective, beside the title."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from cwm_cli.model import Fit
 from cwm_cli.render.axis import Axis
 from cwm_cli.render.marks import Dots, Lines, Mark
 from cwm_cli.render.scene import Panel
 from cwm_cli.render.theme import BAND, INK
-
-if TYPE_CHECKING:
-    from cwm_cli.model import Fit
 
 
 class ObjectiveCurve:

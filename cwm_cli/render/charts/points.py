@@ -1,18 +1,13 @@
 """The data, coloured by cluster: dots for a few rows, and a density image for many."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from cwm_cli.model import Model, Observations
 from cwm_cli.render.marks import Dots, Image, Lines, Mark
 from cwm_cli.render.scene import Panel
 from cwm_cli.render.theme import CLUSTER_COLORS, FAINT
-
-if TYPE_CHECKING:
-    from cwm_cli.model import Model, Observations
 
 MOST_DOTS = 3000
 _COLUMNS, _ROWS = 120, 80

@@ -1,13 +1,11 @@
 """Scatter plots that suit any number of inputs."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from cwm_cli.model import Model, Observations
 from cwm_cli.render.axis import Axis
 from cwm_cli.render.charts import keys
 from cwm_cli.render.charts.points import MOST_DOTS, clustered_points, enclosing_ellipses
@@ -15,9 +13,6 @@ from cwm_cli.render.charts.subject import Chart, Subject, jitter
 from cwm_cli.render.marks import Lines, Mark, Probes, bars
 from cwm_cli.render.scene import Panel
 from cwm_cli.render.theme import BAND, MUTED
-
-if TYPE_CHECKING:
-    from cwm_cli.model import Model, Observations
 
 _MOST_BANDS, _MOST_PROBES = 250, 60
 _MOST_PROJECTED = 200_000

@@ -1,13 +1,11 @@
 """A sweep's held-out score and BIC against the size of the model."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from cwm_cli.model import Sweep, SweepRun
 from cwm_cli.render.axis import Axis
 from cwm_cli.render.charts import keys
 from cwm_cli.render.marks import Dots, Lines, Mark, bars
@@ -15,15 +13,14 @@ from cwm_cli.render.scene import Key, Panel, Row
 from cwm_cli.render.theme import INK, PAPER, cluster_color
 from cwm_cli.render.wording import setting
 
-if TYPE_CHECKING:
-    from cwm_cli.model import Sweep, SweepRun
-
 _MOST_NAMED = 12
 
 
 def size_key(sweep: Sweep) -> str:
-    """The varied key that runs from left to right."""
-    return "clusters" if "clusters" in sweep.keys else sweep.keys[0]
+    """The key that runs from left to right: the size, unless only others vary."""
+    varying = [key for key in sweep.keys if len({run.values[key] for run in sweep.runs}) > 1]
+    choices = varying or sweep.keys
+    return "clusters" if "clusters" in choices else choices[0]
 
 
 def lines_of(sweep: Sweep) -> dict[str, list[SweepRun]]:

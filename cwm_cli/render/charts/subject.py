@@ -1,20 +1,15 @@
 """A fit as the charts see it: its axes, where its rows go, and rows to predict at."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from cwm_cli.model import Fit, Model, Observations, Prediction
 from cwm_cli.render.axis import Axis
 from cwm_cli.render.marks import Mark, Probes
 from cwm_cli.render.scene import Key, Panel
-
-if TYPE_CHECKING:
-    from cwm_cli.model import Fit, Model, Observations, Prediction
 
 _GOLDEN = (5**0.5 - 1) / 2
 

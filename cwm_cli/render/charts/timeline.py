@@ -1,11 +1,8 @@
 """A series in time: its one-step forecast, and at the end a fan of future paths."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from cwm_cli.model import Forecast, Model, Observations
 from cwm_cli.render.axis import Axis
 from cwm_cli.render.charts import keys
 from cwm_cli.render.charts.points import dot_radius, owners_of
@@ -13,9 +10,6 @@ from cwm_cli.render.charts.subject import Chart, Subject
 from cwm_cli.render.marks import Dots, Lines, Mark, Probes, band
 from cwm_cli.render.scene import Key, Panel
 from cwm_cli.render.theme import ACCENT, BAND, INK, MUTED, PAPER, blend
-
-if TYPE_CHECKING:
-    from cwm_cli.model import Forecast, Model, Observations
 
 _MOST_STEPS, _MOST_TURNS = 120, 40  # of the past; more would blur together
 _PATHS = 20

@@ -90,7 +90,7 @@ def write_page(path: Path, title: str, subtitle: str, body: Html, payload: Paylo
         payload=payload.as_json().replace("<", "\\u003c"),
         script="\n".join(map(_source, ("plot.js", "page.js"))),
     )
-    path.write_text(page, encoding="utf-8", newline="\n")
+    path.write_text(page, encoding="utf-8", errors="replace", newline="\n")
 
 
 def _is_number(value: object) -> bool:

@@ -1,23 +1,19 @@
 """Films as data for the page: JSON that points into one compressed block of arrays."""
 
-from __future__ import annotations
-
 import base64
 import json
 import zlib
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from cwm_cli.model import Model
 from cwm_cli.render import theme
 from cwm_cli.render.axis import Axis
 from cwm_cli.render.marks import Areas, Dots, Image, Lines, Mark, Probes
 from cwm_cli.render.page.readout import Readout
 from cwm_cli.render.painter import color_table
 from cwm_cli.render.scene import UNIT, Film, Frame, Panel
-
-if TYPE_CHECKING:
-    from cwm_cli.model import Model
 
 Json = dict[str, Any]
 

@@ -1,19 +1,14 @@
 """What the page shows for the place that the reader points at."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from cwm_cli.model import Model
 from cwm_cli.render.axis import Axis
 from cwm_cli.render.charts.subject import Subject
 from cwm_cli.render.marks import Probes
 from cwm_cli.render.scene import Panel
-
-if TYPE_CHECKING:
-    from cwm_cli.model import Model
 
 _POINTS = 40
 

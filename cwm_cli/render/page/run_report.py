@@ -1,10 +1,8 @@
 """A run's report: the animation to explore, then what the fit found and how far to trust it."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from cwm_cli.model import Fit
 from cwm_cli.render.charts import checks
 from cwm_cli.render.charts.subject import Subject
 from cwm_cli.render.page.markup import (
@@ -23,9 +21,6 @@ from cwm_cli.render.page.readout import Readout
 from cwm_cli.render.scene import Film, Row, Scene
 from cwm_cli.render.theme import cluster_color
 from cwm_cli.render.wording import counted, number
-
-if TYPE_CHECKING:
-    from cwm_cli.model import Fit
 
 _MOST_CHECKED = 2000
 

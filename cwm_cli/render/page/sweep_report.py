@@ -1,17 +1,12 @@
 """A sweep's report: the fits side by side, a table that links to the runs, and their scores."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 from urllib.parse import quote
 
+from cwm_cli.model import Sweep
 from cwm_cli.render.page.markup import figure, join, player, section, table, tag, write_page
 from cwm_cli.render.page.payload import Payload
 from cwm_cli.render.scene import Film
-
-if TYPE_CHECKING:
-    from cwm_cli.model import Sweep
 
 
 def write_sweep_report(path: Path, sweep: Sweep, fits: Film | None, scores: Film) -> None:

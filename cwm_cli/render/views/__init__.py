@@ -1,20 +1,14 @@
 """The views by name. A view arranges charts, and knows nothing of files or pixels."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from cwm_cli.errors import InputError
+from cwm_cli.model import Schema
 from cwm_cli.render.charts.subject import Subject
 from cwm_cli.render.views.diagnostics import DIAGNOSTICS
 from cwm_cli.render.views.maps import MAPS
 from cwm_cli.render.views.one_input import BAND, DENSITY, TEXTBOOK, has_branches
 from cwm_cli.render.views.series import SERIES
 from cwm_cli.render.views.view import View
-
-if TYPE_CHECKING:
-    from cwm_cli.model import Schema
-    from cwm_cli.spec import Spec
+from cwm_cli.spec import Spec
 
 # `auto` takes the first that can show the data.
 VIEWS = {

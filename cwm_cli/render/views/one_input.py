@@ -1,18 +1,13 @@
 """One input: the fit above, and the clusters' densities below, in three looks."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from cwm_cli.model import Schema
 from cwm_cli.render.charts import curves
 from cwm_cli.render.charts.subject import Subject
 from cwm_cli.render.views.view import Arrangement, View
-
-if TYPE_CHECKING:
-    from cwm_cli.model import Schema
 
 
 def has_branches(subject: Subject) -> bool:

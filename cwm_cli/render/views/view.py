@@ -1,15 +1,10 @@
 """What a view is."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
+from cwm_cli.model import Schema
 from cwm_cli.render.charts.subject import Chart, Subject
-
-if TYPE_CHECKING:
-    from cwm_cli.model import Schema
 
 Arrangement = list[tuple[float, list[Chart]]]  # rows from the top: a relative height, and charts
 

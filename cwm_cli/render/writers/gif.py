@@ -44,7 +44,8 @@ class Palette:
             new = missing[np.append(True, missing[1:] != missing[:-1])]
             colors = self.colors.astype(np.float32)
             middles = _channels(new << 2).astype(np.float32) + 1.5
-            self._known[new] = ((colors**2).sum(1) / 2 - middles @ colors.T).argmin(1) + 1
+            products = np.einsum("nc,cp->np", middles, colors.T.copy())  # `@` would wake BLAS
+            self._known[new] = ((colors**2).sum(1) / 2 - products).argmin(1) + 1
             found = self._known.take(cells)
         return found - 1
 

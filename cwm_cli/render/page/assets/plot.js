@@ -233,8 +233,7 @@ class Plot {
   }
 
   drawScale(scale, length) {
-    const { surface } = this;
-    const step = length / scale.palette.length;
+    const [surface, step] = [this.surface, length / scale.palette.length];
     scale.palette.forEach((color, index) => {
       surface.pen.fillStyle = color;
       surface.pen.fillRect(surface.left + index * step, surface.top - 15, step + 0.5, 9);
