@@ -45,9 +45,11 @@ class ClusterModel:
         view = self.design.local_view(rows, features)
         return self._gate_polynomial @ features, self.design.family.predict(self.state[-1], view)
 
-    def predict(self, rows: Rows) -> Mixture:
+    def predict(self, rows: Rows, temperature: float = 1.0, least: float = 1e-10) -> Mixture:
+        """A `temperature` above 1 blends the clusters more; gates below `least` are dropped."""
         scores, components = self.local(rows)
-        return Mixture.of([(normalise(scores)[0], components)])
+        scores *= 1 / temperature
+        return Mixture.of(normalise(scores)[0], components, least)
 
     def posterior(self, rows: Rows) -> tuple[Array, Array]:
         """Responsibilities, and each row's joint log density less the parts' constants."""

@@ -14,6 +14,7 @@ from cwm_cli.core.part import Collect, Part, State, View, Weights, gather
 from cwm_cli.core.rows import Array, Rows
 from cwm_cli.core.scaling import Scaling
 from cwm_cli.core.structure import Structure
+from cwm_cli.core.warping import warped
 
 _shared_basis = lru_cache(maxsize=16)(Basis)
 
@@ -46,8 +47,9 @@ class Design:
 
     @classmethod
     def of(cls, structure: Structure, rows: Rows) -> "Design":
-        classic = structure.method == "classic"
-        return cls(structure, Scaling.identity(structure.width) if classic else Scaling.of(rows))
+        if structure.method == "classic":
+            return cls(structure, Scaling.identity(structure.width))
+        return cls(structure, Scaling.of(Rows(warped(rows.x, structure.warps), rows.y)))
 
     @property
     def parameter_count(self) -> int:
@@ -66,7 +68,7 @@ class Design:
         features[0] = 1
         np.subtract(rows.y, center[TARGET], target)
         target *= 1 / scale[TARGET]
-        np.subtract(rows.x.T, center[:TARGET, None], inputs)
+        np.subtract(warped(rows.x, self.structure.warps).T, center[:TARGET, None], inputs)
         inputs *= 1 / scale[:TARGET, None]
         return self.basis.complete(features)
 

@@ -1,29 +1,70 @@
-"""Several mixtures that predict together."""
+"""Many mixtures that predict together."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
+
+import numpy as np
 
 from cwm_cli.core.cluster_model import ClusterModel
-from cwm_cli.core.design import normalise
+from cwm_cli.core.distributions import StudentT
 from cwm_cli.core.mixture import Mixture
-from cwm_cli.core.rows import Rows
+from cwm_cli.core.rows import Array, Rows
+
+LEAST_GATE = 1e-4  # the other members cover what so small a gate would add
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """An average of mixtures is too wide, since its mean is better than any of theirs.
+
+    At each row, a mixture's weight is multiplied by its variance to the power −`trust`. Its mean's
+    distance from the common mean is multiplied by `between`, its clusters' distances from its own
+    mean by `within`, and their scales by `stretch`.
+    """
+
+    trust: float = 0.0
+    between: float = 1.0
+    within: float = 1.0
+    stretch: float = 1.0
+
+
+class Pool:
+    """Several mixtures for the same rows, ready to be weighted into one."""
+
+    def __init__(self, mixtures: Sequence[Mixture]) -> None:
+        self.shape = len(mixtures[0].counts), len(mixtures)
+        by_row = np.arange(np.prod(self.shape)).reshape(self.shape[::-1]).T.ravel()
+        self.each = Mixture.join(mixtures).take(by_row)
+
+    def mix(self, weights: Array, calibration: Calibration) -> Mixture:
+        each, components = self.each, self.each.components
+        means, variances = (moment.reshape(self.shape) for moment in each.moments)
+        shares = weights * (variances**-calibration.trust if calibration.trust else np.ones(self.shape))
+        shares /= shares.sum(axis=1, keepdims=True)
+        if calibration != Calibration():
+            t = cast(StudentT, components)
+            apart = means - np.vecdot(shares, means)[:, None]
+            shift = (calibration.within - 1) * (t.location - each.spread(means.ravel()))
+            shift += each.spread((calibration.between - 1) * apart.ravel())
+            components = t.moved(shift, calibration.stretch)
+        counts = each.counts.reshape(self.shape).sum(axis=1)
+        return Mixture(counts, each.weights * each.spread(shares.ravel()), components)
 
 
 @dataclass(frozen=True)
 class Member:
+    """One structure, fitted to several parts of the data; its fits share its weight."""
+
     fits: tuple[ClusterModel, ...]
     weight: float
     temperature: float = 1.0
 
 
 @dataclass(frozen=True)
-class Calibration:
-    stretch: float = 1.0
-
-
-@dataclass(frozen=True)
 class Ensemble:
     members: tuple[Member, ...]
-    calibration: Calibration = Calibration()
+    calibration: Calibration
 
     @property
     def leader(self) -> ClusterModel:
@@ -31,11 +72,11 @@ class Ensemble:
 
     @property
     def component_count(self) -> int:
-        return sum(member.fits[0].component_count for member in self.members)
+        """Roughly how many components a row's prediction has."""
+        return sum(min(fit.component_count, 6) for member in self.members for fit in member.fits)
 
     def predict(self, rows: Rows) -> Mixture:
-        pieces = []
-        for member in self.members:
-            scores, components = member.fits[0].local(rows)
-            pieces.append((member.weight * normalise(scores / member.temperature)[0], components))
-        return Mixture.of(pieces)
+        fits = [(fit, member) for member in self.members for fit in member.fits]
+        pool = Pool([fit.predict(rows, member.temperature, LEAST_GATE) for fit, member in fits])
+        weights = np.array([member.weight / len(member.fits) for _, member in fits])
+        return pool.mix(weights, self.calibration)

@@ -46,9 +46,9 @@ def random_folds(bundle: np.ndarray, rng: np.random.Generator, count: int = FOLD
 
 
 def time_folds(rows: int, memory: int, count: int = FOLDS) -> list[Fold]:
-    """Blocks of time. The `memory` rows after a block have its targets as inputs, so sit out."""
+    """Blocks of time. Up to `memory` rows after a block have its targets as inputs, so sit out."""
     index = np.arange(rows)
     return [
-        Fold(index[(index < block[0]) | (index > block[-1] + memory)], block)
+        Fold(index[(index < block[0]) | (index > block[-1] + min(memory, len(block) // 2))], block)
         for block in np.array_split(index, min(count, rows))
     ]

@@ -10,7 +10,6 @@ from scipy.special import ndtri
 from cwm_cli.core.distributions import Distribution
 from cwm_cli.core.rows import Array
 
-NEGLIGIBLE_WEIGHT = 1e-10
 _SEARCH_STEPS = 300
 _CLOSE = 1e-5  # in normal quantiles; the Newton step that follows squares the error
 _KNOTS = np.array([-32, -8, -4, -2, -1, 0, 1, 2, 4, 8, 32.0])[:, None]
@@ -28,23 +27,29 @@ class Mixture:
     components: Distribution
 
     @classmethod
-    def of(cls, pieces: Sequence[tuple[Array, Distribution]]) -> "Mixture":
+    def of(cls, weights: Array, components: Distribution, least: float = 1e-10) -> "Mixture":
         """From weights (clusters, rows) and their components, leaving out negligible ones."""
-        weights = np.concatenate([weights for weights, _ in pieces])
-        kept = ~(weights < NEGLIGIBLE_WEIGHT)
+        kept = ~(weights < least)
         row, cluster = np.nonzero(kept.T)
         flat = cluster * weights.shape[1] + row
 
-        def select(*arrays: Array) -> Array:
-            full = [
-                np.broadcast_to(array, array.shape[:-2] + share.shape)
-                for array, (share, _) in zip(arrays, pieces, strict=True)
-            ]
-            joined = np.concatenate(full, axis=-2)
-            return joined.reshape(*joined.shape[:-2], -1).take(flat, axis=-1)
+        def select(array: Array) -> Array:
+            if array.shape[-2:] == weights.shape:
+                return array.reshape(*array.shape[:-2], -1).take(flat, axis=-1)
+            return np.broadcast_to(array, weights.shape)[cluster, row]
 
-        components = type(pieces[0][1])(*map(select, *(piece.arrays for _, piece in pieces)))
-        return cls(kept.sum(axis=0), weights.take(flat), components)
+        shares = weights / np.vecdot(weights.T, kept.T)
+        return cls(kept.sum(axis=0), shares.take(flat), components.map(select))
+
+    @classmethod
+    def join(cls, mixtures: Sequence["Mixture"]) -> "Mixture":
+        """The rows of each mixture in turn."""
+        arrays = zip(*(mixture.components.arrays for mixture in mixtures), strict=True)
+        return cls(
+            np.concatenate([mixture.counts for mixture in mixtures]),
+            np.concatenate([mixture.weights for mixture in mixtures]),
+            type(mixtures[0].components)(*(np.concatenate(each, axis=-1) for each in arrays)),
+        )
 
     @cached_property
     def _starts(self) -> np.ndarray:
@@ -71,7 +76,7 @@ class Mixture:
     def moments(self) -> tuple[Array, Array]:
         """The forecast and the error variance."""
         means, variances = self.component_moments()
-        mean = self.average(means) / self.average(np.ones(1))
+        mean = self.average(means)
         return mean, self.average(variances + (means - self.spread(mean)) ** 2)
 
     def cdf(self, y: Array) -> Array:

@@ -31,7 +31,7 @@ def map_threads(
     work: Callable[[Task], Result], tasks: Sequence[Task], jobs: int
 ) -> Iterable[Result]:
     """For tasks that spend their time in large array operations."""
-    if jobs == 1 or len(tasks) == 1:
+    if jobs == 1 or len(tasks) < 2:
         return map(work, tasks)
     with ThreadPoolExecutor(jobs, initializer=np.seterr, initargs=("ignore",)) as pool:
         return list(pool.map(work, tasks))
@@ -41,7 +41,7 @@ def map_processes(
     work: Callable[[Task], Result], tasks: Sequence[Task], jobs: int, ordered: bool = True
 ) -> Iterable[Result]:
     """For tasks that are mostly small operations. Results arrive as they finish."""
-    if jobs == 1 or len(tasks) == 1:
+    if jobs == 1 or len(tasks) < 2:
         return map(work, tasks)
     from joblib import Parallel, delayed
 

@@ -124,11 +124,12 @@ class Family(Part):
     # Whether the polynomial describes the standardised target, and the prediction can be shifted.
     standardised = False
     discrete = False
+    outputs = 1
     has_posterior = False  # whether the parameters carry their own uncertainty
 
     def __init__(self, structure: Structure, scaling: Scaling) -> None:
         super().__init__(structure, scaling)
-        straight = structure.indicator_columns
+        straight = structure.straight_columns
         curved = [column for column in range(structure.width) if column not in straight]
         self.terms = self.polynomial = polynomial_terms(structure.order, curved, straight)
         self.size = len(self.polynomial)

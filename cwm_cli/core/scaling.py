@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cwm_cli.core.rows import Array, Rows
+from cwm_cli.core.rows import Array, Rows, sample_index
 
 SMALLEST_NOISE_VARIANCE = 1e-12
 _GRID_LEVELS = 5
-_GRID_SAMPLE = 20_000
+_GRID_SAMPLE = 10_000
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,7 @@ class Scaling:
     @classmethod
     def of(cls, rows: Rows) -> "Scaling":
         center, scale = np.array([_location(column) for column in (*rows.x.T, rows.y)]).T
-        step = _grid_step(rows.sample(_GRID_SAMPLE).y)
-        return cls(center, scale, float((step / scale[-1]) ** 2 / 12))
+        return cls(center, scale, float((grid_step(rows) / scale[-1]) ** 2 / 12))
 
 
 def _location(column: Array) -> tuple[float, float]:
@@ -44,8 +43,9 @@ def _location(column: Array) -> tuple[float, float]:
     return low + mean * (high - low), np.sqrt(unit @ unit / len(unit)) * (high - low)
 
 
-def _grid_step(values: Array) -> float:
-    """The spacing of the grid that the values repeat on, or 0 if there is none."""
+def grid_step(rows: Rows) -> float:
+    """The spacing of the grid that the target repeats on, or 0 if there is none."""
+    values = rows.y[sample_index(len(rows), _GRID_SAMPLE)]
     levels = np.unique(values)
     if not _GRID_LEVELS <= len(levels) < len(values):
         return 0.0

@@ -55,26 +55,24 @@ class History:
 
 
 def search(design: Design, rows: Rows, effort: Effort) -> History:
-    structure = design.structure
+    return _history(best_run(design, rows, effort), keep_order=effort.centers is not None)
+
+
+def best_run(design: Design, rows: Rows, effort: Effort) -> Run:
+    """On large data the starts race on a sample, and the winner then runs anew on all rows."""
+    structure, stopping = design.structure, effort.stopping
     sample = rows.sample(max(_RACE_ROWS, 12 * structure.clusters * (design.family.size + 2)))
-    if structure.method == "classic":
+    if effort.restarts == 1 and (stopping.iterations or structure.method == "classic"):
         sample = rows
-    engine = Engine(design, sample, effort.jobs)
     subsampled = len(sample) < len(rows)
-    trial = (
-        replace(effort, stopping=replace(effort.stopping, iterations=None))
-        if subsampled
-        else effort
-    )
-    for run in _race(engine, trial):
+    trial = replace(effort, stopping=replace(stopping, iterations=None)) if subsampled else effort
+    for run in _race(Engine(design, sample, effort.jobs), trial):
         if not _finish(run, effort).failed and effort.moves and trial.stopping.iterations is None:
             run = split_and_merge(run, effort.moves, effort.rng(0))
         if subsampled and not run.failed:
-            run = _finish(
-                Run(Engine(design, rows, effort.jobs), run.state, effort.stopping), effort
-            )
+            run = _finish(Run(Engine(design, rows, effort.jobs), run.state, stopping), effort)
         if not run.failed:
-            return _history(run, sample, keep_order=effort.centers is not None)
+            return run
     raise FitError(
         f"No start gave a usable fit of {structure.clusters} clusters: each time a cluster collapsed "
         "onto a few rows or the numbers overflowed. Try fewer clusters or a lower order"
@@ -110,18 +108,19 @@ def _finish(run: Run, effort: Effort) -> Run:
     return run
 
 
-def _history(run: Run, sample: Rows, keep_order: bool) -> History:
-    design = run.engine.design
-    clusters = design.structure.clusters
-    model = ClusterModel(design, run.state)
-    shares = model.posterior(sample.sample(_RACE_ROWS))[0]
-    first_input = sample.sample(_RACE_ROWS).x[:, 0]
-    position = shares @ first_input / shares.sum(axis=1)
-    if design.structure.gaussian_columns[:1] == [0]:
+def _history(run: Run, keep_order: bool) -> History:
+    design, sample = run.engine.design, run.engine.rows.sample(_RACE_ROWS)
+    clusters, model = design.structure.clusters, ClusterModel(design, run.state)
+    if keep_order:
+        position = np.arange(clusters)
+    elif design.structure.gaussian_columns[:1] == [0]:
         position = run.state[1]["center"][:, 0]
-    order = np.arange(clusters) if keep_order else np.argsort(position, kind="stable")
+    else:
+        shares = model.posterior(sample)[0]
+        position = shares @ sample.x[:, 0] / shares.sum(axis=1)
+    order = np.argsort(position, kind="stable")
     states = run.states | {len(run.objectives) - 1: run.state}
-    stalled = clusters > 1 and model.overlaps(sample.sample(_RACE_ROWS)).min() > DUPLICATE_OVERLAP
+    stalled = clusters > 1 and model.overlaps(sample).min() > DUPLICATE_OVERLAP
     return History(
         design,
         {iteration: design.stored(state, order) for iteration, state in states.items()},

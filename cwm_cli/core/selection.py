@@ -7,16 +7,16 @@ import numpy as np
 
 from cwm_cli.core.design import Design
 from cwm_cli.core.em import Stopping
-from cwm_cli.core.folds import Fold
-from cwm_cli.core.rows import Array, Rows
-from cwm_cli.core.search import Effort
+from cwm_cli.core.relevance import pilot_relevance
+from cwm_cli.core.rows import Array
 from cwm_cli.core.structure import Structure
-from cwm_cli.core.validation import cross_validate
+from cwm_cli.core.validation import Validator
 from cwm_cli.errors import FitError
 
 SIZES = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
 _PATIENCE = 3
-_WORST_LOSS = 12.0  # above the median row's, so that one stray row cannot decide
+_CLOSE_ENOUGH = 0.02  # in NLL: the most that is given up for a smaller model
+_FEWEST_ROWS = 4  # a cluster
 
 
 @dataclass(frozen=True)
@@ -30,59 +30,54 @@ class Candidate:
 
 
 def select(
-    design: Design,
-    rows: Rows,
-    folds: list[Fold],
-    effort: Effort,
-    sizes: Sequence[int],
-    orders: Sequence[int],
+    base: Design, validator: Validator, sizes: Sequence[int], orders: Sequence[int]
 ) -> list[Candidate]:
     """Every structure tried; the winner has weight 1."""
-    quick = replace(effort, restarts=2, moves=0, stopping=Stopping(tolerance=1e-3, limit=40))
-    tried = [
-        each
-        for order in orders
-        for each in _climb(
-            design, replace(design.structure, order=order), sizes, rows, folds, quick
-        )
-    ]
+    effort = replace(validator.effort, restarts=2, stopping=Stopping(tolerance=1e-3, limit=40))
+    validator = replace(validator, effort=effort)
+    scalings: list[tuple[float, ...]] = [()]
+    if base.structure.width > 1 and base.structure.method != "classic" and len(sizes) > 1:
+        scalings.append(tuple(pilot_relevance(base, validator.rows, effort).tolist()))
+    shapes = [replace(base.structure, order=o, relevance=r) for o in orders for r in scalings]
+    tried = list(_climb(base, shapes, sizes, validator))
     if not tried:
         raise FitError("No size could be fitted on every fold. Set `model.clusters` to a number.")
     best = min((losses for _, losses in tried), key=np.mean)
     errors = [float((losses - best).std() / np.sqrt(len(best))) for _, losses in tried]
     close = [
-        each
-        for (each, losses), error in zip(tried, errors, strict=True)
-        if losses.mean() <= best.mean() + error
+        design
+        for (design, losses), error in zip(tried, errors, strict=True)
+        if losses.mean() - best.mean() <= _allowance(design, error)
     ]
-    winner = min(close, key=lambda each: each.parameter_count)
+    winner = min(close, key=lambda design: design.parameter_count)
     return [
-        Candidate(each.structure, float(losses.mean()), error, float(each is winner))
-        for (each, losses), error in zip(tried, errors, strict=True)
+        Candidate(design.structure, float(losses.mean()), error, float(design is winner))
+        for (design, losses), error in zip(tried, errors, strict=True)
     ]
+
+
+def _allowance(design: Design, error: float) -> float:
+    """Any clusters at all must prove themselves; between sizes, a near tie goes to the smaller."""
+    return ONE * error if design.structure.clusters == 1 else min(error, _CLOSE_ENOUGH)
+
+
+ONE = 1.5
 
 
 def _climb(
-    base: Design,
-    structure: Structure,
-    sizes: Sequence[int],
-    rows: Rows,
-    folds: list[Fold],
-    effort: Effort,
+    base: Design, shapes: list[Structure], sizes: Sequence[int], validator: Validator
 ) -> Iterator[tuple[Design, Array]]:
-    """Larger and larger sizes, until several in a row bring no gain."""
-    best, misses = np.inf, 0
+    """Each shape at larger and larger sizes, until several in a row bring it no gain."""
+    best, misses = dict.fromkeys(shapes, np.inf), dict.fromkeys(shapes, 0)
     for size in sizes:
-        if misses == _PATIENCE or (size != sizes[0] and 4 * size > len(rows)):
+        if size != sizes[0] and _FEWEST_ROWS * size > len(validator.rows):
             return
-        effort.report("Choosing a size", size, None)
-        design = Design(replace(structure, clusters=size), base.scaling)
-        misses += 1
-        try:
-            losses = cross_validate(design, rows, folds, effort).losses
-        except FitError:
-            continue
-        losses = np.fmin(losses, np.nanmedian(losses) + _WORST_LOSS)
-        if losses.mean() < best:
-            best, misses = losses.mean(), 0
-        yield design, losses
+        validator.effort.report("Trying clusters:", size, None)
+        live = [s for s in shapes if misses[s] < _PATIENCE and not (s.relevance and size == 1)]
+        designs = [Design(replace(shape, clusters=size), base.scaling) for shape in live]
+        for shape, design, fits in zip(live, designs, validator.fit(designs, size), strict=True):
+            losses = validator.losses(validator.predict(fits)) if fits else np.array([np.inf])
+            misses[shape] = 0 if losses.mean() < best[shape] else misses[shape] + 1
+            best[shape] = min(best[shape], losses.mean())
+            if np.isfinite(losses).all():
+                yield design, losses

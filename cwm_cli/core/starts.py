@@ -37,7 +37,7 @@ def at_centers(engine: Engine, centers: Array) -> State:
 
 def from_responsibilities(engine: Engine, responsibilities: Array) -> State:
     """Each cluster fitted to its share of the rows."""
-    responsibilities = responsibilities + _SEED_SHARE / len(engine.rows)
+    responsibilities += _SEED_SHARE / len(engine.rows)
     state = _blank(engine)
     sums = engine.collect(state, responsibilities)
     state = engine.refit(state, sums)
@@ -64,26 +64,29 @@ def _points(engine: Engine, weighted: bool = True) -> Array:
 
 def _distances(seeds: Array, points: Array) -> Array:
     """Squared distances, (seeds, rows), between columns."""
-    squares = np.vecdot(seeds.T, seeds.T)[:, None] + (points * points).sum(axis=0)
-    return np.maximum(squares - 2 * seeds.T @ points, 0)
+    distances = (-2 * seeds.T) @ points
+    distances += (seeds * seeds).sum(axis=0)[:, None]
+    distances += (points * points).sum(axis=0)
+    return distances
 
 
 def _nearest(distances: Array) -> Array:
-    ties = distances == distances.min(axis=0)
-    return ties / ties.sum(axis=0)
+    shares = np.zeros(distances.shape)
+    shares[distances.argmin(axis=0), np.arange(distances.shape[1])] = 1
+    return shares
 
 
 def _spread_seeds(points: Array, count: int, rng: Rng) -> Array:
-    """k-means++: each seed is drawn with odds of its squared distance from the earlier ones."""
-    norms = (points * points).sum(axis=0)
-    distances = np.empty((count, len(norms)))
-    closest = np.full(len(norms), 1e30)
-    for seed, draw in enumerate(rng.random(count)):
+    """Distances to k-means++ seeds, each drawn with odds of its squared distance from the rest."""
+    pool = points[:, :: max(1, points.shape[1] // (8 * count + 500))].copy()
+    norms = (pool * pool).sum(axis=0)
+    seeds, closest = [], np.full(len(norms), 1e30)
+    for draw in rng.random(count):
         odds = closest.cumsum()
-        row = odds.searchsorted(draw * odds[-1])
-        np.maximum(norms + norms[row] - 2 * points[:, row] @ points, 1e-12, out=distances[seed])
-        np.minimum(closest, distances[seed], out=closest)
-    return distances
+        seeds.append(row := odds.searchsorted(draw * odds[-1]))
+        distances = norms + (norms[row] + 1e-9) - 2 * pool[:, row] @ pool
+        np.minimum(closest, distances, out=closest)
+    return _distances(pool[:, seeds], points)
 
 
 def _around_seeds(engine: Engine, rng: Rng) -> Array:
@@ -92,7 +95,7 @@ def _around_seeds(engine: Engine, rng: Rng) -> Array:
 
 def _blurred(engine: Engine, rng: Rng) -> Array:
     distances = _spread_seeds(_points(engine), engine.design.structure.clusters, rng)
-    return normalise(-distances / (3 * distances.min(axis=0).mean()))[0]
+    return normalise(-distances / (3 * distances.min(axis=0).mean() + 1e-6))[0]
 
 
 def _by_inputs(engine: Engine, rng: Rng) -> Array:

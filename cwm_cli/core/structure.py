@@ -13,7 +13,7 @@ class InputType:
     kind: str = "gaussian"
     width: int = 1
     trials: int = 0
-    indicator: bool = False
+    straight: bool = False  # whether it only has a slope, whatever the order
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,10 @@ class Structure:
     classes: int = 0
     # How far apart rows count along each column when clusters are seeded; empty means equally.
     relevance: tuple[float, ...] = ()
-    warp: tuple[float, ...] = ()
+    prior_rows: float = 3.0  # how many rows the prior on an input covariance is worth
+    correlated: bool = False  # whether the learned prior lets coefficients vary together
+    # Skewed columns x become asinh((x − anchor) / width): (column, anchor, width) for each.
+    warps: tuple[tuple[int, float, float], ...] = ()
 
     @property
     def bayes(self) -> bool:
@@ -49,11 +52,11 @@ class Structure:
         return [c for kind, columns in self.spans if kind.kind == "gaussian" for c in columns]
 
     @property
-    def indicator_columns(self) -> list[int]:
-        return [c for kind, columns in self.spans if kind.indicator for c in columns]
+    def straight_columns(self) -> list[int]:
+        return [c for kind, columns in self.spans if kind.straight for c in columns]
 
     @property
     def term_count(self) -> int:
         """The number of coefficients of one local polynomial."""
-        straight = len(self.indicator_columns)
+        straight = len(self.straight_columns)
         return comb(self.width - straight + self.order, self.order) + straight * (self.order > 0)

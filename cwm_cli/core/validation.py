@@ -1,52 +1,93 @@
-"""Scoring a structure on rows that its fit has not seen."""
+"""Fitting structures fold by fold, to score them on rows that they have not seen."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from cwm_cli.core.cluster_model import ClusterModel
 from cwm_cli.core.design import Design
 from cwm_cli.core.folds import Fold
+from cwm_cli.core.mixture import Mixture
 from cwm_cli.core.parallel import map_processes, numerics
-from cwm_cli.core.rows import Array, Rows, blocks
-from cwm_cli.core.search import Effort, search, silent
+from cwm_cli.core.rows import Array, Rows, blocks, sample_index
+from cwm_cli.core.scaling import grid_step
+from cwm_cli.core.search import Effort, best_run, silent
 from cwm_cli.errors import FitError
 
-_WORTH_PROCESSES = 3e7  # rows × clusters × features; below it, starting workers costs more
+Fits = tuple[ClusterModel, ...]
+_WORST_LOSS = 12.0  # above the median row's, so that one stray row cannot decide
+_WORTH_PROCESSES = 0.5  # seconds of work; below it, starting and feeding workers costs more
 
 
 @dataclass(frozen=True)
-class Trial:
-    """One model per fold, and each row's −log p(y | x) under the model that did not see it."""
+class Validator:
+    """Results cover each fold's test rows in turn."""
 
-    design: Design
-    models: list[ClusterModel]
-    losses: Array
+    rows: Rows
+    folds: list[Fold]
+    effort: Effort
+    discrete: bool = False  # whether the target's family has probabilities, not a density
+
+    def scoring_at_most(self, count: int) -> "Validator":
+        each = count // len(self.folds)
+        folds = [Fold(train, test[sample_index(len(test), each)]) for train, test in self.folds]
+        return replace(self, folds=folds)
+
+    @cached_property
+    def y(self) -> Array:
+        """Rounded targets are spread over their step, or spikes on the grid would score best."""
+        y = self.rows.y[np.concatenate([fold.test for fold in self.folds])]
+        step = 0.0 if self.discrete else grid_step(self.rows)
+        return y + step * (self.effort.rng(5).random(len(y)) - 0.5)
+
+    def seconds(self, design: Design) -> float:
+        """Roughly how long `fit` takes: a formula, so that budgets are the same on any machine."""
+        family, clusters = design.family, design.structure.clusters
+        features = (len(design.basis) + 60) * (1 + 2 * family.iterative * family.outputs**2)
+        iteration = 8e-11 * len(self.folds[0].train) * (clusters + 12) * features
+        iteration += 2e-8 * clusters * (family.size * family.outputs) ** 2 + 2e-4
+        return len(self.folds) * (self.effort.stopping.iterations or 20) * iteration
+
+    def fit(self, designs: Sequence[Design], stream: int = 0) -> list[Fits | None]:
+        """For each design, one model per fold; None if any fold has no fit."""
+        seeds = iter(self.effort.rng(2, stream).integers(2**62, size=len(designs) * len(self.folds)))
+        tasks = [
+            (design, fold.train, replace(self.effort, seed=int(next(seeds)), jobs=1, report=silent))
+            for design in designs
+            for fold in self.folds
+        ]
+        jobs = self.effort.jobs if sum(map(self.seconds, designs)) > _WORTH_PROCESSES else 1
+        states = iter(map_processes(partial(_fit_fold, self.rows), tasks, jobs))
+        found = [[next(states) for _ in self.folds] for _ in designs]
+        return [
+            tuple(ClusterModel(design, state) for state in each) if all(each) else None
+            for design, each in zip(designs, found, strict=True)
+        ]
+
+    def predict(self, fits: Fits, temperature: float = 1.0, least: float = 1e-10) -> Mixture:
+        return Mixture.join(
+            [
+                model.predict(self.rows.take(fold.test[block]), temperature, least)
+                for model, fold in zip(fits, self.folds, strict=True)
+                for block in blocks(len(fold.test), model.design.chunk_rows)
+            ]
+        )
+
+    def losses(self, prediction: Mixture) -> Array:
+        """Each row's −log p(y | x), capped."""
+        losses = -prediction.logpdf(self.y)
+        losses[np.isnan(losses)] = np.inf
+        return np.minimum(losses, np.median(losses) + _WORST_LOSS)
 
 
-def cross_validate(design: Design, rows: Rows, folds: list[Fold], effort: Effort) -> Trial:
-    """Raises FitError if any fold has no fit."""
-    work = len(rows) * design.structure.clusters * len(design.basis) * effort.restarts
-    jobs = effort.jobs if work > _WORTH_PROCESSES else 1
-    tasks = [
-        (fold, replace(effort, seed=int(effort.rng(2, k).integers(2**62)), jobs=1, report=silent))
-        for k, fold in enumerate(folds)
-    ]
-    losses = np.empty(len(rows))
-    models = []
-    results = map_processes(partial(_fit_fold, design, rows), tasks, jobs)
-    for fold, (model, loss) in zip(folds, results, strict=True):
-        models.append(model)
-        losses[fold.test] = loss
-    return Trial(design, models, losses)
-
-
-def _fit_fold(design: Design, rows: Rows, task: tuple[Fold, Effort]) -> tuple[ClusterModel, Array]:
-    fold, effort = task
-    if len(fold.train) < design.structure.clusters:
-        raise FitError(f"a fold has only {len(fold.train)} rows to train on")
+def _fit_fold(rows: Rows, task: tuple[Design, np.ndarray, Effort]) -> tuple:
+    design, train, effort = task
+    if len(train) < design.structure.clusters:
+        return ()
     with numerics():
-        model = search(design, rows.take(fold.train), effort).model
-        tests = [rows.take(fold.test[block]) for block in blocks(len(fold.test), design.chunk_rows)]
-        return model, -np.concatenate([model.predict(test).logpdf(test.y) for test in tests])
+        try:
+            return design.stored(best_run(design, rows.take(train), effort).state)
+        except FitError:
+            return ()

@@ -14,7 +14,7 @@ from cwm_cli.core.structure import InputType, Structure
 from cwm_cli.data import Table, generate, read_table
 from cwm_cli.errors import InputError
 from cwm_cli.model.forecast import Tail
-from cwm_cli.model.lags import choose_lags
+from cwm_cli.model.lags import choose_lags, with_lagged_inputs
 from cwm_cli.model.model import check_target
 from cwm_cli.model.observations import Observations
 from cwm_cli.model.roles import assign_roles, declared_types
@@ -56,7 +56,10 @@ class Dataset:
         """Folds of the training rows, or of a sample of them."""
         if self.schema.series:
             return time_folds(len(train), self.schema.series.window[-1])
-        return random_folds(bundles(train.x, train.groups), np.random.default_rng([seed, 2]))
+        folds = random_folds(bundles(train.x, train.groups), np.random.default_rng([seed, 2]))
+        if len(folds) < 2:
+            raise InputError("Validation needs two groups or more, but `data.group` has one.")
+        return folds
 
 
 def load_source(spec: Spec) -> Source:
@@ -93,8 +96,7 @@ def prepare(spec: Spec, source: Source) -> Dataset:
         times, order = time_order(table, schema.series.time)
         trained = order[: np.flatnonzero(every.rows[order] == train.rows[-1])[0] + 1]
         tails = [Tail.of(schema.series, every.y, times, part) for part in (order, trained)]
-        lagged = (InputType(),) * len(schema.series.lags)
-        structure = replace(structure, inputs=lagged + structure.inputs)
+        structure = with_lagged_inputs(structure, schema)
     train, warnings = _without_strays(schema.seen(train), structure, table, train)
     schema = schema.seen(train)
     structure, useless = _without_useless_gates(schema, structure, train)
@@ -122,7 +124,7 @@ def _structure(spec: Spec, schema: Schema, family: str, table: Table) -> Structu
         usual = InputType("categorical" if variable.levels else "gaussian")
         kind = declared.get(variable.name, usual)
         types.append(
-            replace(kind, width=len(variable.column_names), indicator=bool(variable.levels))
+            replace(kind, width=len(variable.column_names), straight=bool(variable.levels))
         )
         if variable.levels and spec.fit.method == "classic":
             raise InputError(

@@ -122,7 +122,7 @@ def forecast(model: "Model", steps: int, table: Table | None, seed: int, count: 
 
 
 def simulate(model: "Model", history: Array, known: Array, seed: int) -> tuple[Array, np.ndarray]:
-    """One path from each row of `history`, for as many steps as `known` has rows of other inputs."""
+    """One path from each row of `history`, through the steps of `known`, the other inputs."""
     schema, series = model.schema, model.schema.series
     assert series is not None
     memory, window = history.shape[1], np.array(series.window)
@@ -130,7 +130,7 @@ def simulate(model: "Model", history: Array, known: Array, seed: int) -> tuple[A
     outside = np.empty(len(known), bool)
     for step, others in enumerate(known):
         now = memory + step
-        x = np.hstack([values[:, now - window], np.tile(others, (len(values), 1))])
+        x = np.hstack([values[:, now - window], np.broadcast_to(others, (len(values), others.shape[-1]))])
         prediction = model.predict_array(x)
         values[:, now] = prediction.sample(1, [seed, step])[0].clip(*_limits(model, x, history))
         outside[step] = prediction.extrapolating.mean() > 0.5

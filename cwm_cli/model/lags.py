@@ -1,22 +1,152 @@
-"""Choosing a series' lags, and whether to model its levels or its changes."""
+"""Choosing a series' lags, and whether to model its levels or its changes, on its training part."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from cwm_cli.core.structure import Structure
+import numpy as np
+
+from cwm_cli.core.design import Design
+from cwm_cli.core.em import Stopping
+from cwm_cli.core.families import FAMILIES
+from cwm_cli.core.folds import time_folds
+from cwm_cli.core.parallel import numerics
+from cwm_cli.core.relevance import pilot_relevance
+from cwm_cli.core.search import Effort, search
+from cwm_cli.core.structure import InputType, Structure
+from cwm_cli.core.validation import Validator
 from cwm_cli.data import Table
+from cwm_cli.errors import InputError
+from cwm_cli.model.forecast import simulate
+from cwm_cli.model.model import Model
+from cwm_cli.model.observations import Observations
 from cwm_cli.model.schema import Schema
+from cwm_cli.model.series import time_order
 from cwm_cli.spec import Spec
+
+_COUNTS = (1, 2, 3, 4, 6, 8, 10, 13, 16, 20, 26, 32, 40)
+_MOST_ROWS = 4_000
+_FEWEST_ROWS = 24
+_HORIZON, _ORIGINS, _PATHS = 24, 12, 30
 
 
 def choose_lags(
     spec: Spec, schema: Schema, structure: Structure, table: Table
 ) -> tuple[Schema, list[str]]:
-    lags = spec.data.lags
-    lags = (
-        tuple(range(1, (4 if lags == "auto" else lags) + 1))
-        if not isinstance(lags, tuple)
-        else lags
-    )
-    return replace(
-        schema, series=replace(schema.series, lags=lags, difference=spec.data.difference is True)
-    ), []
+    """`structure` describes the inputs other than the lags."""
+    wanted, difference = spec.data.lags, spec.data.difference
+    if not FAMILIES[structure.family].standardised:
+        if difference is True:
+            raise InputError(f"`data.difference` is not for the {structure.family} family.")
+        difference = False
+    pilot = _Pilot(spec, schema, replace(structure, method="bayes"), table)
+    options = []
+    with numerics():
+        for changes in (False, True) if difference == "auto" else (bool(difference),):
+            count = pilot.best_count(changes) if wanted == "auto" else wanted
+            lags = tuple(range(1, count + 1)) if isinstance(count, int) else count
+            options.append(pilot.schema_with(lags or (1,), changes))
+        chosen = options[len(options) > 1 and pilot.prefers_changes(*options)]
+    assert chosen.series
+    notes = [f"Chose {len(chosen.series.lags)} lag(s), by validation on blocks of time."]
+    notes *= wanted == "auto"
+    if chosen.differenced and difference == "auto":
+        notes.append("The model is of the series' changes, which forecast better than its levels.")
+    return chosen, notes
+
+
+def with_lagged_inputs(structure: Structure, schema: Schema) -> Structure:
+    lagged = (InputType(),) * len(schema.series.lags if schema.series else ())
+    return replace(structure, inputs=lagged + structure.inputs)
+
+
+@dataclass(frozen=True)
+class _Pilot:
+    """Quick fits that stand in for the real one."""
+
+    spec: Spec
+    schema: Schema
+    structure: Structure
+    table: Table
+
+    @property
+    def effort(self) -> Effort:
+        return Effort(1, Stopping(10), self.spec.seed)
+
+    def schema_with(self, lags: tuple[int, ...], difference: bool) -> Schema:
+        assert self.schema.series
+        return replace(self.schema, series=replace(self.schema.series, lags=lags, difference=difference))
+
+    def training(self, schema: Schema) -> Observations:
+        """The latest rows that are not held out, in order of time, complete or not."""
+        assert schema.series
+        order = time_order(self.table, schema.series.time)[1]
+        order = order[: len(order) - round(self.spec.data.holdout * len(order))]
+        return schema.observe(self.table).take(order[-_MOST_ROWS:])
+
+    def best_count(self, difference: bool) -> int:
+        """The fewest lags that predict one step as well as any, all scored on the same rows."""
+        usable = {}
+        for count in _COUNTS:
+            schema = self.schema_with(tuple(range(1, count + 1)), difference)
+            rows = self.training(schema)
+            if rows.complete.sum() < max(_FEWEST_ROWS, 4 * count, len(rows) / 2):
+                break
+            usable[count], shared = (schema, rows), rows.complete
+        losses = {
+            count: self._losses(schema, rows.take(shared)) for count, (schema, rows) in usable.items()
+        }
+        if not losses:
+            return 1
+        best = min(losses.values(), key=np.mean)
+        return next(
+            count
+            for count, each in losses.items()
+            if (each - best).mean() <= (each - best).std() / np.sqrt(len(best)) / 2
+        )
+
+    def _losses(self, schema: Schema, train: Observations) -> np.ndarray:
+        """Out of fold, for an even mixture of a linear model and clustered ones."""
+        schema = schema.seen(train)
+        rows, structure = schema.rows(train), with_lagged_inputs(self.structure, schema)
+        base = Design.of(structure, rows)
+        relevance = tuple(np.sqrt(pilot_relevance(base, rows, self.effort)).tolist())
+        sizes = {1, *(max(1, len(rows) // rows_each) for rows_each in (100, 30))}
+        designs = [
+            Design(replace(structure, clusters=min(size, 32), relevance=relevance), base.scaling)
+            for size in sorted(sizes)
+        ]
+        folds = time_folds(len(rows), len(schema.lagged))
+        validator = Validator(rows, folds, self.effort, base.family.discrete)
+        found = [validator.losses(validator.predict(fits)) for fits in validator.fit(designs) if fits]
+        return -np.logaddexp.reduce(-np.array(found)) + np.log(len(found))
+
+    def prefers_changes(self, levels: Schema, changes: Schema) -> bool:
+        """Whether changes forecast the last quarter better; a plain trend lowers the bar."""
+        rows = self.training(levels)
+        rows = rows.take(~np.isnan(rows.y))
+        errors = [self._forecast_error(schema) for schema in (levels, changes)]
+        if not np.isfinite(errors).all():
+            return False
+        trend = np.corrcoef(levels.target.encode(rows.y)[:, 0], np.arange(len(rows)))[0, 1] ** 2
+        return bool(errors[1] < (0.75 + 0.5 * trend) * errors[0])
+
+    def _forecast_error(self, schema: Schema) -> float:
+        assert schema.series
+        rows, memory = self.training(schema), schema.series.window[-1]
+        split = len(rows) * 3 // 4
+        steps = min(_HORIZON, (len(rows) - split) // 2)
+        train = rows.take(np.flatnonzero(rows.complete[:split]))
+        origins = np.linspace(split, len(rows) - steps, _ORIGINS).astype(int)
+        origins = np.array([o for o in np.unique(origins) if rows.complete[o : o + steps].all()])
+        if len(train) < _FEWEST_ROWS / 2 or not len(origins) or not steps or split < memory:
+            return np.nan
+        schema = schema.seen(train)
+        structure = with_lagged_inputs(self.structure, schema)
+        structure = replace(structure, clusters=int(np.clip(len(train) // 100, 1, 12)))
+        encoded = schema.rows(train)
+        model = Model(schema, search(Design.of(structure, encoded), encoded, self.effort).model)
+        starts = np.repeat(origins, _PATHS)[:, None]
+        ahead = starts + np.arange(steps)
+        known = rows.x[ahead.T, len(schema.lagged) :]
+        paths = simulate(model, rows.y[starts + np.arange(-memory, 0)], known, self.spec.seed)[0]
+        medians = np.median(paths.reshape(len(origins), _PATHS, steps), axis=1)
+        return float(np.abs(medians - rows.y[ahead[::_PATHS]]).mean())

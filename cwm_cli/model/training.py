@@ -6,21 +6,22 @@ import numpy as np
 
 from cwm_cli.core.design import Design
 from cwm_cli.core.em import Stopping
+from cwm_cli.core.families import FAMILIES
 from cwm_cli.core.parallel import all_cores, numerics
 from cwm_cli.core.rows import Array, sample_index
 from cwm_cli.core.search import Effort, Report, search, silent
 from cwm_cli.core.selection import SIZES, Candidate, select
-from cwm_cli.core.stacking import stack
 from cwm_cli.core.structure import MOST_TERMS, Structure
-from cwm_cli.core.validation import cross_validate
+from cwm_cli.core.validation import Validator
 from cwm_cli.errors import InputError
 from cwm_cli.model.dataset import Dataset, load_source, prepare
 from cwm_cli.model.fit import Fit
 from cwm_cli.model.model import Model
+from cwm_cli.model.observations import Observations
 from cwm_cli.spec import Spec
 
 MOST_MOMENTS = 20_000_000  # clusters × terms²
-VALIDATION_ROWS = 20_000
+_VALIDATION_ROWS = 10_000
 _AUTO_ORDER_TERMS = 70
 _MOVES = 8
 
@@ -33,59 +34,53 @@ def fit_experiment(
     effort = _effort(spec, dataset, jobs or all_cores(), report)
     candidates: list[Candidate] = []
     with numerics():
-        design = Design.of(structure, rows)
+        design, orders = Design.of(structure, rows), _orders(spec, structure)
         if spec.model.ensemble:
-            folds = _folds(dataset, slice(None), spec.seed)
-            ensemble, candidates, history = stack(
-                design, rows, folds, effort, _orders(spec, structure)
-            )
-            return Fit(
-                spec, dataset, Model(dataset.schema, ensemble, dataset.tail), history, candidates
-            )
+            from cwm_cli.core.stacking import stack  # its optimiser is slow to import
+
+            explorer = _validator(dataset, effort, _VALIDATION_ROWS)
+            whole = _validator(dataset, effort, len(rows)) if len(rows) > _VALIDATION_ROWS else None
+            ensemble, candidates, history = stack(structure, orders, explorer, whole)
+            return Fit(spec, dataset, Model(dataset.schema, ensemble, dataset.tail), history, candidates)
         if "auto" in (spec.model.clusters, spec.model.order):
-            sample = _validation_rows(dataset)
             sizes = SIZES if spec.model.clusters == "auto" else [structure.clusters]
-            folds = _folds(dataset, sample, spec.seed)
-            candidates = select(
-                design, rows.take(sample), folds, effort, sizes, _orders(spec, structure)
-            )
+            candidates = select(design, _validator(dataset, effort, _VALIDATION_ROWS), sizes, orders)
             design = Design(max(candidates, key=lambda c: c.weight).structure, design.scaling)
             effort = replace(effort, moves=_MOVES * (spec.model.clusters == "auto"))
         history = search(design, rows, effort)
-    return Fit(
-        spec, dataset, Model(dataset.schema, history.model, dataset.tail), history, candidates
-    )
+    return Fit(spec, dataset, Model(dataset.schema, history.model, dataset.tail), history, candidates)
 
 
 def held_out_losses(fit: Fit, jobs: int) -> Array:
     """−log p(y | x) of each held-out row or, without any, of cross-validated training rows."""
     dataset, spec = fit.dataset, fit.spec
     if fit.holdout:
-        return -fit.model.predict_array(fit.holdout.x, fit.holdout.trials).logpdf(fit.holdout.y)
-    sample = _validation_rows(dataset)
-    train, folds = dataset.train.take(sample), _folds(dataset, sample, spec.seed)
-    if spec.model.ensemble:
-        parts = [(replace(dataset, train=train.take(f.train)), train.take(f.test)) for f in folds]
-        return np.concatenate([
-            -fit_experiment(spec, part, jobs).model.predict_array(test.x, test.trials).logpdf(test.y)
-            for part, test in parts
-        ])  # fmt: skip
-    effort = _effort(spec, dataset, jobs, silent)
-    losses = cross_validate(fit.history.design, dataset.schema.rows(train), folds, effort).losses
-    return losses + np.log(train.y) if dataset.schema.target.log else losses
+        return _losses(fit.model, fit.holdout)
+    train = _sample(dataset, _VALIDATION_ROWS)
+    fixed = {} if fit.model.is_ensemble else {"clusters": fit.model.clusters, "order": fit.model.order}
+    spec = spec.model_copy(update={"model": spec.model.model_copy(update=fixed)})
+    dataset = replace(dataset, structure=dataset.structure if fit.model.is_ensemble else fit.history.design.structure)
+    losses = []
+    for fold in dataset.folds(train, spec.seed):
+        model = fit_experiment(spec, replace(dataset, train=train.take(fold.train)), jobs).model
+        losses.append(_losses(model, train.take(fold.test)))
+    return np.concatenate(losses)
 
 
-def _validation_rows(dataset: Dataset) -> slice | np.ndarray:
-    if dataset.schema.series:
-        return slice(-VALIDATION_ROWS, None)
-    return sample_index(len(dataset.train), VALIDATION_ROWS)
+def _losses(model: Model, rows: Observations) -> Array:
+    return -model.predict_array(rows.x, rows.trials).logpdf(rows.y)
 
 
-def _folds(dataset: Dataset, sample: slice | np.ndarray, seed: int) -> list:
-    folds = dataset.folds(dataset.train.take(sample), seed)
-    if len(folds) < 2:
-        raise InputError("Validation needs rows from two groups or more; `data.group` has one.")
-    return folds
+def _sample(dataset: Dataset, count: int) -> Observations:
+    """Of a series, its latest rows."""
+    train = dataset.train
+    return train.take(slice(-count, None) if dataset.schema.series else sample_index(len(train), count))
+
+
+def _validator(dataset: Dataset, effort: Effort, count: int) -> Validator:
+    sample = _sample(dataset, count)
+    folds, family = dataset.folds(sample, effort.seed), FAMILIES[dataset.structure.family]
+    return Validator(dataset.schema.rows(sample), folds, effort, family.discrete)
 
 
 def check_size(spec: Spec, dataset: Dataset) -> Structure:
@@ -108,11 +103,9 @@ def check_size(spec: Spec, dataset: Dataset) -> Structure:
 
 
 def _orders(spec: Spec, structure: Structure) -> list[int]:
-    wanted = [structure.order]
-    if spec.model.ensemble:
-        wanted = [1, 2, 3]
-    elif spec.model.order == "auto":
-        wanted = [1, 0, 2, 3]
+    if spec.model.ensemble and spec.model.order in (1, "auto"):
+        return [1, 2, 3]
+    wanted = [1, 0, 2, 3] if spec.model.order == "auto" else [structure.order]
     outputs = max(1, structure.classes - 1)
     return wanted[:1] + [
         order

@@ -47,7 +47,7 @@ def check_design(structure: Structure, scaling: Scaling) -> None:
         and (scaling.scale > 0).all()
         and len(structure.relevance) in (0, structure.width)
         and min(structure.relevance, default=1) > 0
-        and len(structure.warp) in (0, structure.width),
+        and all(0 <= c < structure.width and width > 0 for c, _, width in structure.warps),
         "a scaling does not match its inputs",
     )
 

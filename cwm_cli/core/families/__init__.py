@@ -1,8 +1,9 @@
 """Local models. A new family is one module and one line here."""
 
+from cwm_cli.core.families.bayes_gaussian import BayesGaussian
 from cwm_cli.core.families.binomial import Binomial
 from cwm_cli.core.families.gamma import Gamma
-from cwm_cli.core.families.gaussian import BayesGaussian, Gaussian
+from cwm_cli.core.families.gaussian import Gaussian
 from cwm_cli.core.families.inverse_gaussian import InverseGaussian
 from cwm_cli.core.families.multinomial import Multinomial
 from cwm_cli.core.families.poisson import Poisson

@@ -26,7 +26,6 @@ class Derivatives(NamedTuple):
 
 class Generalised(Family):
     iterative = True
-    outputs = 1
     shape_names: tuple[str, ...] = ()  # parameters besides the coefficients, one number each
 
     def __init__(self, structure: Structure, scaling: Scaling) -> None:

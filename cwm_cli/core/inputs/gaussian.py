@@ -10,7 +10,6 @@ from cwm_cli.core.rows import Array, Rows
 from cwm_cli.core.scaling import Scaling
 from cwm_cli.core.structure import Structure
 
-PRIOR_ROWS = 3.0
 _SMALLEST_VARIANCE = 1e-13
 
 
@@ -23,7 +22,7 @@ class GaussianInputs(Part):
         self.tied = structure.covariance.startswith("tied")
         self.diagonal = structure.covariance.endswith("diagonal")
         self.free = np.eye(self.size) if self.diagonal else np.ones((self.size, self.size))
-        self.prior_rows = PRIOR_ROWS if structure.bayes else 0.0
+        self.prior_rows = structure.prior_rows if structure.bayes else 0.0
         self.prior_scatter = self.prior_rows * np.diag(self._prior_variances())
 
     def _prior_variances(self) -> Array:
