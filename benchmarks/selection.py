@@ -1,6 +1,6 @@
 """On generated data, whose truth is known: do bands hold, and does `auto` choose well?
 
-    python benchmarks/selection.py
+python benchmarks/selection.py
 """
 
 import warnings

@@ -28,14 +28,15 @@ PEERS = {
         lambda k=k: KNeighborsRegressor(k, weights="distance") for k in (1, 2, 4, 8)
     ],
     "Support vectors": [
-        lambda c=c, g=g: SVR(C=c, gamma=g, epsilon=0.01) for c, g in product((1, 30), (0.02, 0.1, 0.5))
+        lambda c=c, g=g: SVR(C=c, gamma=g, epsilon=0.01)
+        for c, g in product((1, 30), (0.02, 0.1, 0.5))
     ],
 }
 
 
 class Ours:
     def __init__(self, train, lags="auto"):
-        self.model = cwm.fit(train, lags=lags, ensemble=True)
+        self.model = cwm.fit(train, lags=lags, ensemble=True, jobs=1)
         self.lags = len(self.model.schema.series.lags)
 
     def one_step(self, series):
@@ -64,7 +65,9 @@ class Peer:
     def ahead(self, series, starts, steps):
         values = np.array([series[start - self.lags : start] for start in starts])
         for _ in range(steps):
-            values = np.column_stack([values, self._next(values[:, -self.lags :]).clip(*self.range)])
+            values = np.column_stack(
+                [values, self._next(values[:, -self.lags :]).clip(*self.range)]
+            )
         return values[:, self.lags :]
 
 
@@ -101,7 +104,9 @@ def sunspots(folder):
     print("\nSunspots, trained to 1920: one-step mean squared error (targets 120, 430)")
     for name, method in methods(series[year <= 1920], 1):
         errors = (method.one_step(series) - series) ** 2
-        first, second = (errors[(year >= a) & (year <= b)].mean() for a, b in ((1921, 1955), (1956, 1979)))
+        first, second = (
+            errors[(year >= a) & (year <= b)].mean() for a, b in ((1921, 1955), (1956, 1979))
+        )
         print(f"  {name:20}{method.lags:3} lags   1921-55 {first:7.1f}   1956-79 {second:7.1f}")
 
 
@@ -130,15 +135,17 @@ def passengers():
 
 
 def bands():
-    print("\nShare of 600 forecasts that the 90% band holds at 1, 5 and 20 steps (target 85-95%)")
+    print("\nShare of 300 forecasts that the 90% band holds at 1, 5 and 20 steps (target 85-95%)")
     for name in ("henon", "lorenz"):
         held = []
         for seed in range(3):
             data = load_spec(values={"data.generator": name, "data.samples": 6000}).data
             series = generate(data, np.random.default_rng(seed)).table.numbers("y")
             model = Ours(series[:1000]).model
-            for start in range(1000, 5980, 25):
-                lower, upper = model.forecast(20, series[:start], seed=start, paths=200).interval(0.9)
+            for start in range(1000, 5980, 50):
+                lower, upper = model.forecast(20, series[:start], seed=start, paths=100).interval(
+                    0.9
+                )
                 truth = series[start : start + 20]
                 held.append((lower <= truth) & (truth <= upper))
         print(f"  {name:20}", *(f"{share:8.1%}" for share in np.mean(held, axis=0)[[0, 4, 19]]))

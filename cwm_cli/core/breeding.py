@@ -56,7 +56,9 @@ class Breeder:
         for name, options in traits.items():
             if rng.random() < 0.25:
                 child = replace(child, **{name: options[rng.integers(len(options))]})
-        return self._sized(child, round(size * np.sqrt(parent.term_count / self._curved(child).term_count)))
+        return self._sized(
+            child, round(size * np.sqrt(parent.term_count / self._curved(child).term_count))
+        )
 
     @property
     def _covariances(self) -> tuple[str, ...]:

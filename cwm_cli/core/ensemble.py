@@ -40,7 +40,9 @@ class Pool:
     def mix(self, weights: Array, calibration: Calibration) -> Mixture:
         each, components = self.each, self.each.components
         means, variances = (moment.reshape(self.shape) for moment in each.moments)
-        shares = weights * (variances**-calibration.trust if calibration.trust else np.ones(self.shape))
+        shares = weights * (
+            variances**-calibration.trust if calibration.trust else np.ones(self.shape)
+        )
         shares /= shares.sum(axis=1, keepdims=True)
         if calibration != Calibration():
             t = cast(StudentT, components)

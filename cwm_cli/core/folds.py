@@ -40,15 +40,15 @@ def positions(bundle: np.ndarray, rng: np.random.Generator) -> Array:
     return ((sizes.cumsum() - sizes / 2) / len(bundle))[shuffled]
 
 
-def random_folds(bundle: np.ndarray, rng: np.random.Generator, count: int = FOLDS) -> list[Fold]:
-    fold = (positions(bundle, rng) * count).astype(int)
+def random_folds(bundle: np.ndarray, rng: np.random.Generator) -> list[Fold]:
+    fold = (positions(bundle, rng) * FOLDS).astype(int)
     return [Fold(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in np.unique(fold)]
 
 
-def time_folds(rows: int, memory: int, count: int = FOLDS) -> list[Fold]:
+def time_folds(rows: int, memory: int) -> list[Fold]:
     """Blocks of time. Up to `memory` rows after a block have its targets as inputs, so sit out."""
     index = np.arange(rows)
     return [
         Fold(index[(index < block[0]) | (index > block[-1] + min(memory, len(block) // 2))], block)
-        for block in np.array_split(index, min(count, rows))
+        for block in np.array_split(index, min(FOLDS, rows))
     ]

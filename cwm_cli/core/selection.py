@@ -15,6 +15,7 @@ from cwm_cli.errors import FitError
 
 SIZES = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
 _PATIENCE = 3
+_THOROUGH_ROWS = 400  # up to here, how hard a fit tries changes which size is best
 _CLOSE_ENOUGH = 0.02  # in NLL: the most that is given up for a smaller model
 _FEWEST_ROWS = 4  # a cluster
 
@@ -33,8 +34,10 @@ def select(
     base: Design, validator: Validator, sizes: Sequence[int], orders: Sequence[int]
 ) -> list[Candidate]:
     """Every structure tried; the winner has weight 1."""
-    effort = replace(validator.effort, restarts=2, stopping=Stopping(tolerance=1e-3, limit=40))
-    validator = replace(validator, effort=effort)
+    effort = validator.effort
+    if len(validator.rows) > _THOROUGH_ROWS:
+        effort = replace(effort, restarts=2, stopping=Stopping(tolerance=1e-3, limit=40))
+        validator = replace(validator, effort=effort)
     scalings: list[tuple[float, ...]] = [()]
     if base.structure.width > 1 and base.structure.method != "classic" and len(sizes) > 1:
         scalings.append(tuple(pilot_relevance(base, validator.rows, effort).tolist()))
@@ -58,10 +61,7 @@ def select(
 
 def _allowance(design: Design, error: float) -> float:
     """Any clusters at all must prove themselves; between sizes, a near tie goes to the smaller."""
-    return ONE * error if design.structure.clusters == 1 else min(error, _CLOSE_ENOUGH)
-
-
-ONE = 1.5
+    return 1.5 * error if design.structure.clusters == 1 else min(error, _CLOSE_ENOUGH)
 
 
 def _climb(

@@ -65,7 +65,10 @@ def stack(
     shown = Design.of(replace(trials[ranked[0]].structure, warps=()), validator.rows)
     history = search(shown, validator.rows, replace(effort, restarts=2))
     first, share = members[0], members[0].weight / (len(members[0].fits) + 1)
-    members[:1] = [Member((history.model,), share, first.temperature), replace(first, weight=first.weight - share)]
+    members[:1] = [
+        Member((history.model,), share, first.temperature),
+        replace(first, weight=first.weight - share),
+    ]
     candidates = [
         Candidate(trial.structure, float(trial.losses.mean()), 0.0, float(weight))
         for trial, weight in zip(trials, weights, strict=True)

@@ -52,7 +52,9 @@ class Validator:
 
     def fit(self, designs: Sequence[Design], stream: int = 0) -> list[Fits | None]:
         """For each design, one model per fold; None if any fold has no fit."""
-        seeds = iter(self.effort.rng(2, stream).integers(2**62, size=len(designs) * len(self.folds)))
+        seeds = iter(
+            self.effort.rng(2, stream).integers(2**62, size=len(designs) * len(self.folds))
+        )
         tasks = [
             (design, fold.train, replace(self.effort, seed=int(next(seeds)), jobs=1, report=silent))
             for design in designs

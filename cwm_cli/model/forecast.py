@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 MOST_VALUES = 20_000_000
 _MARGIN = 0.25  # paths stay within this share of the training range beyond it
+_PACE = 4.0
 
 
 @dataclass(frozen=True)
@@ -130,25 +131,31 @@ def simulate(model: "Model", history: Array, known: Array, seed: int) -> tuple[A
     outside = np.empty(len(known), bool)
     for step, others in enumerate(known):
         now = memory + step
-        x = np.hstack([values[:, now - window], np.broadcast_to(others, (len(values), others.shape[-1]))])
+        x = np.hstack(
+            [values[:, now - window], np.broadcast_to(others, (len(values), others.shape[-1]))]
+        )
         prediction = model.predict_array(x)
-        values[:, now] = prediction.sample(1, [seed, step])[0].clip(*_limits(model, x, history))
+        values[:, now] = prediction.sample(1, [seed, step])[0].clip(
+            *_limits(model, x, history, step)
+        )
         outside[step] = prediction.extrapolating.mean() > 0.5
     return values[:, memory:], outside
 
 
-def _limits(model: "Model", x: Array, history: Array) -> tuple[Array, Array]:
+def _limits(model: "Model", x: Array, history: Array, step: int) -> tuple[Array, Array]:
     """A polynomial fed its own output can explode, so each draw is kept near what has been seen."""
-    schema = model.schema
-    assert schema.series is not None
-    low, high = schema.series.bounds
-    margin = _MARGIN * (high - low)
-    if schema.differenced:
-        low, high = low + schema.baseline(x), high + schema.baseline(x)
-    else:
-        recent = np.log(history) if schema.target.log else history
-        low, high = np.minimum(low, recent.min(axis=1)), np.maximum(high, recent.max(axis=1))
-    low, high = low - margin, high + margin
-    if schema.target.log:
+    schema, series, target = model.schema, model.schema.series, model.schema.target
+    assert series is not None
+    scaled = np.log if target.log else np.asarray
+    recent, (lowest, highest) = scaled(history), scaled([target.low, target.high])
+    # Levels stay near their range. A trend may leave it, at a few times its pace in training.
+    reach = (highest - lowest) * (_MARGIN + series.difference * _PACE * (step + 1) / series.rows)
+    low = np.minimum(lowest, recent.min(axis=1)) - reach
+    high = np.maximum(highest, recent.max(axis=1)) + reach
+    if series.difference:
+        fall, rise = series.bounds
+        margin, last = _MARGIN * (rise - fall), schema.baseline(x)
+        low, high = np.maximum(low, last + fall - margin), np.minimum(high, last + rise + margin)
+    if target.log:
         return np.exp(low.clip(-250, 250)), np.exp(high.clip(-250, 250))
     return low, np.ceil(high) if model.discrete else high

@@ -23,6 +23,7 @@ from cwm_cli.model.series import time_order
 from cwm_cli.spec import Spec
 
 _COUNTS = (1, 2, 3, 4, 6, 8, 10, 13, 16, 20, 26, 32, 40)
+_PLAIN_TREND = 0.2
 _MOST_ROWS = 4_000
 _FEWEST_ROWS = 24
 _HORIZON, _ORIGINS, _PATHS = 24, 12, 30
@@ -37,20 +38,34 @@ def choose_lags(
         if difference is True:
             raise InputError(f"`data.difference` is not for the {structure.family} family.")
         difference = False
-    pilot = _Pilot(spec, schema, replace(structure, method="bayes"), table)
-    options = []
+    assert schema.series
+    pilot = _Pilot(spec, replace(structure, method="bayes"), table)
+    forms = [replace(schema, series=replace(schema.series, difference=difference is True))]
     with numerics():
-        for changes in (False, True) if difference == "auto" else (bool(difference),):
-            count = pilot.best_count(changes) if wanted == "auto" else wanted
-            lags = tuple(range(1, count + 1)) if isinstance(count, int) else count
-            options.append(pilot.schema_with(lags or (1,), changes))
-        chosen = options[len(options) > 1 and pilot.prefers_changes(*options)]
+        trend = pilot.trend(schema) if difference == "auto" else 0.0
+        if trend > _PLAIN_TREND:
+            forms.append(pilot.steadiest_changes(schema))
+        options = [
+            _with_lags(f, pilot.best_count(f) if wanted == "auto" else wanted) for f in forms
+        ]
+        chosen = options[0]
+        if len(options) > 1:
+            of_levels, of_changes = map(pilot.forecast_error, options)
+            # The plainer the trend, the less evidence it takes; without any, the trend decides.
+            chosen = options[not of_changes > (0.75 + 0.5 * trend) * of_levels]
     assert chosen.series
     notes = [f"Chose {len(chosen.series.lags)} lag(s), by validation on blocks of time."]
     notes *= wanted == "auto"
-    if chosen.differenced and difference == "auto":
-        notes.append("The model is of the series' changes, which forecast better than its levels.")
+    if chosen is not options[0]:
+        changes = "changes" if chosen.target.log == schema.target.log else "relative changes"
+        notes.append(f"The model is of the series' {changes}, which forecast better than levels.")
     return chosen, notes
+
+
+def _with_lags(schema: Schema, lags: int | tuple[int, ...] | None) -> Schema:
+    assert schema.series and lags
+    lags = tuple(range(1, lags + 1)) if isinstance(lags, int) else lags
+    return replace(schema, series=replace(schema.series, lags=lags))
 
 
 def with_lagged_inputs(structure: Structure, schema: Schema) -> Structure:
@@ -63,17 +78,12 @@ class _Pilot:
     """Quick fits that stand in for the real one."""
 
     spec: Spec
-    schema: Schema
     structure: Structure
     table: Table
 
     @property
     def effort(self) -> Effort:
         return Effort(1, Stopping(10), self.spec.seed)
-
-    def schema_with(self, lags: tuple[int, ...], difference: bool) -> Schema:
-        assert self.schema.series
-        return replace(self.schema, series=replace(self.schema.series, lags=lags, difference=difference))
 
     def training(self, schema: Schema) -> Observations:
         """The latest rows that are not held out, in order of time, complete or not."""
@@ -82,26 +92,31 @@ class _Pilot:
         order = order[: len(order) - round(self.spec.data.holdout * len(order))]
         return schema.observe(self.table).take(order[-_MOST_ROWS:])
 
-    def best_count(self, difference: bool) -> int:
-        """The fewest lags that predict one step as well as any, all scored on the same rows."""
+    def best_count(self, form: Schema) -> int:
+        """Of the counts that predict one step about as well as any, the smallest.
+
+        An ensemble takes the largest, since its members learn which lags to ignore.
+        """
         usable = {}
         for count in _COUNTS:
-            schema = self.schema_with(tuple(range(1, count + 1)), difference)
+            schema = _with_lags(form, count)
             rows = self.training(schema)
             if rows.complete.sum() < max(_FEWEST_ROWS, 4 * count, len(rows) / 2):
                 break
             usable[count], shared = (schema, rows), rows.complete
         losses = {
-            count: self._losses(schema, rows.take(shared)) for count, (schema, rows) in usable.items()
+            count: self._losses(schema, rows.take(shared))
+            for count, (schema, rows) in usable.items()
         }
         if not losses:
             return 1
         best = min(losses.values(), key=np.mean)
-        return next(
+        close = [
             count
             for count, each in losses.items()
-            if (each - best).mean() <= (each - best).std() / np.sqrt(len(best)) / 2
-        )
+            if (each - best).mean() <= (each - best).std() / np.sqrt(len(best))
+        ]
+        return close[-1 if self.spec.model.ensemble else 0]
 
     def _losses(self, schema: Schema, train: Observations) -> np.ndarray:
         """Out of fold, for an even mixture of a linear model and clustered ones."""
@@ -109,27 +124,43 @@ class _Pilot:
         rows, structure = schema.rows(train), with_lagged_inputs(self.structure, schema)
         base = Design.of(structure, rows)
         relevance = tuple(np.sqrt(pilot_relevance(base, rows, self.effort)).tolist())
+        structure = replace(structure, covariance="tied-diagonal", relevance=relevance)
         sizes = {1, *(max(1, len(rows) // rows_each) for rows_each in (100, 30))}
         designs = [
-            Design(replace(structure, clusters=min(size, 32), relevance=relevance), base.scaling)
+            Design(replace(structure, clusters=min(size, 32)), base.scaling)
             for size in sorted(sizes)
         ]
         folds = time_folds(len(rows), len(schema.lagged))
         validator = Validator(rows, folds, self.effort, base.family.discrete)
-        found = [validator.losses(validator.predict(fits)) for fits in validator.fit(designs) if fits]
+        found = [
+            validator.losses(validator.predict(fits)) for fits in validator.fit(designs) if fits
+        ]
         return -np.logaddexp.reduce(-np.array(found)) + np.log(len(found))
 
-    def prefers_changes(self, levels: Schema, changes: Schema) -> bool:
-        """Whether changes forecast the last quarter better; a plain trend lowers the bar."""
-        rows = self.training(levels)
-        rows = rows.take(~np.isnan(rows.y))
-        errors = [self._forecast_error(schema) for schema in (levels, changes)]
-        if not np.isfinite(errors).all():
-            return False
-        trend = np.corrcoef(levels.target.encode(rows.y)[:, 0], np.arange(len(rows)))[0, 1] ** 2
-        return bool(errors[1] < (0.75 + 0.5 * trend) * errors[0])
+    def _values(self, schema: Schema) -> np.ndarray:
+        y = self.training(schema).y
+        return schema.target.encode(y[~np.isnan(y)])[:, 0]
 
-    def _forecast_error(self, schema: Schema) -> float:
+    def trend(self, schema: Schema) -> float:
+        """The share of the series' variance that a straight line in time explains."""
+        y = self._values(schema)
+        return _correlation(y, np.arange(len(y))) ** 2 if len(y) >= _FEWEST_ROWS else 0.0
+
+    def steadiest_changes(self, schema: Schema) -> Schema:
+        """Changes or relative changes, whichever depend less on the level in their size."""
+        assert schema.series
+        forms = [replace(schema, series=replace(schema.series, difference=True))]
+        if not (schema.target.read(self.table) <= 0).any():
+            forms.append(replace(forms[0], target=replace(schema.target, log=True)))
+
+        def drift(form: Schema) -> float:
+            y = self._values(form)
+            return abs(_correlation(np.abs(np.diff(y)), y[1:] + y[:-1]))
+
+        return min(forms, key=drift)
+
+    def forecast_error(self, schema: Schema) -> float:
+        """Of many-step forecasts in the last quarter, from a fit to the rest; NaN if too short."""
         assert schema.series
         rows, memory = self.training(schema), schema.series.window[-1]
         split = len(rows) * 3 // 4
@@ -150,3 +181,7 @@ class _Pilot:
         paths = simulate(model, rows.y[starts + np.arange(-memory, 0)], known, self.spec.seed)[0]
         medians = np.median(paths.reshape(len(origins), _PATHS, steps), axis=1)
         return float(np.abs(medians - rows.y[ahead[::_PATHS]]).mean())
+
+
+def _correlation(a: np.ndarray, b: np.ndarray) -> float:
+    return float(np.nan_to_num(np.corrcoef(a, b)[0, 1]))

@@ -131,7 +131,9 @@ def _equation(model: Model, terms: list[str], values: Array) -> str:
     schema, design = model.schema, model.leader.design
     target = schema.target
     # Far from the origin, terms cancel, so the coefficients need more digits to be usable.
-    offset = np.abs(design.scaling.center / design.scaling.scale).max(initial=1) ** max(model.order, 1)
+    offset = np.abs(design.scaling.center / design.scaling.scale).max(initial=1) ** max(
+        model.order, 1
+    )
     sides = [("Δ" if schema.differenced else "") + target.column_names[0]]
     if model.family == "multinomial":
         sides = [f"log(P({level}) / P({target.levels[0]}))" for level in target.levels[1:]]

@@ -97,7 +97,7 @@ class Schema:
             rows.y if self.target.levels else np.append(rows.y, rows.x[:, : len(self.series.lags)])
         )
         bounds = float(modelled.min()), float(modelled.max())
-        return replace(schema, series=replace(self.series, bounds=bounds))
+        return replace(schema, series=replace(self.series, bounds=bounds, rows=len(train)))
 
     def extrapolating(self, x: Array) -> np.ndarray:
         outside = np.zeros(len(x), bool)

@@ -24,6 +24,7 @@ class Series:
     clock: Clock = field(default_factory=Clock)
     difference: bool = False
     bounds: tuple[float, float] = (0.0, 0.0)
+    rows: int = 1  # fitted to
 
     @property
     def window(self) -> list[int]:

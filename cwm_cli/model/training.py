@@ -41,14 +41,20 @@ def fit_experiment(
             explorer = _validator(dataset, effort, _VALIDATION_ROWS)
             whole = _validator(dataset, effort, len(rows)) if len(rows) > _VALIDATION_ROWS else None
             ensemble, candidates, history = stack(structure, orders, explorer, whole)
-            return Fit(spec, dataset, Model(dataset.schema, ensemble, dataset.tail), history, candidates)
+            return Fit(
+                spec, dataset, Model(dataset.schema, ensemble, dataset.tail), history, candidates
+            )
         if "auto" in (spec.model.clusters, spec.model.order):
             sizes = SIZES if spec.model.clusters == "auto" else [structure.clusters]
-            candidates = select(design, _validator(dataset, effort, _VALIDATION_ROWS), sizes, orders)
+            candidates = select(
+                design, _validator(dataset, effort, _VALIDATION_ROWS), sizes, orders
+            )
             design = Design(max(candidates, key=lambda c: c.weight).structure, design.scaling)
             effort = replace(effort, moves=_MOVES * (spec.model.clusters == "auto"))
         history = search(design, rows, effort)
-    return Fit(spec, dataset, Model(dataset.schema, history.model, dataset.tail), history, candidates)
+    return Fit(
+        spec, dataset, Model(dataset.schema, history.model, dataset.tail), history, candidates
+    )
 
 
 def held_out_losses(fit: Fit, jobs: int) -> Array:
@@ -57,9 +63,14 @@ def held_out_losses(fit: Fit, jobs: int) -> Array:
     if fit.holdout:
         return _losses(fit.model, fit.holdout)
     train = _sample(dataset, _VALIDATION_ROWS)
-    fixed = {} if fit.model.is_ensemble else {"clusters": fit.model.clusters, "order": fit.model.order}
+    fixed = (
+        {} if fit.model.is_ensemble else {"clusters": fit.model.clusters, "order": fit.model.order}
+    )
     spec = spec.model_copy(update={"model": spec.model.model_copy(update=fixed)})
-    dataset = replace(dataset, structure=dataset.structure if fit.model.is_ensemble else fit.history.design.structure)
+    dataset = replace(
+        dataset,
+        structure=dataset.structure if fit.model.is_ensemble else fit.history.design.structure,
+    )
     losses = []
     for fold in dataset.folds(train, spec.seed):
         model = fit_experiment(spec, replace(dataset, train=train.take(fold.train)), jobs).model
@@ -74,7 +85,9 @@ def _losses(model: Model, rows: Observations) -> Array:
 def _sample(dataset: Dataset, count: int) -> Observations:
     """Of a series, its latest rows."""
     train = dataset.train
-    return train.take(slice(-count, None) if dataset.schema.series else sample_index(len(train), count))
+    return train.take(
+        slice(-count, None) if dataset.schema.series else sample_index(len(train), count)
+    )
 
 
 def _validator(dataset: Dataset, effort: Effort, count: int) -> Validator:

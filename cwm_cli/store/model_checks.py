@@ -110,6 +110,7 @@ def _check_schema(schema: Schema) -> None:
         require(
             0 < min(series.lags, default=0) <= max(series.lags) <= 1000
             and 0 < series.clock.step < (1e6 if series.clock.unit != "plain" else np.inf)
+            and series.rows > 0
             and not schema.target.levels,
             "the series' lags or step are out of range",
         )

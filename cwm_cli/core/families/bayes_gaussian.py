@@ -50,7 +50,9 @@ class BayesGaussian(Gaussian):
         coefficients = pull @ uncertainty
         coefficients += (pull - coefficients @ information) @ uncertainty  # undo the rounding
         offsets = coefficients[:, 0] - mean
-        squares = self.summed_squares(coefficients, moments) + np.vecdot(offsets @ precision, offsets)
+        squares = self.summed_squares(coefficients, moments) + np.vecdot(
+            offsets @ precision, offsets
+        )
         shape = PRIOR_SHAPE + moments[:, 0, 0] / 2
         variance = np.maximum((params["prior_rate"] + squares / 2) / shape, self.floor)
 
