@@ -11,10 +11,10 @@ from cwm_cli.core.monomials import TARGET
 from cwm_cli.core.rows import Array
 from cwm_cli.core.validation import Validator
 
-_BOUNDS = [(0, 1.5), (0, 1), (0, 1.1), (0.4, 2)]  # trust, between, within, stretch
+# Some trust is always kept, so that a member that is lost outside the data loses its say there.
+_BOUNDS = [(0.5, 1.5), (0, 1), (0, 1.1), (0.4, 2)]  # trust, between, within, stretch
 _FEWEST_ROWS = 30
 _LEVEL = 0.9
-MARGIN = 0.0
 
 
 def calibrate(pool: Pool, weights: Array, validator: Validator, design: Design) -> Calibration:
@@ -35,5 +35,5 @@ def calibrate(pool: Pool, weights: Array, validator: Validator, design: Design) 
     for _ in range(6):
         middle = replace(likeliest, stretch=float(np.sqrt(low * high)))
         held = (np.abs(pool.mix(weights, middle).cdf(y) - 0.5) < _LEVEL / 2).mean()
-        low, high = (middle.stretch, high) if held < _LEVEL - MARGIN else (low, middle.stretch)
+        low, high = (middle.stretch, high) if held < _LEVEL else (low, middle.stretch)
     return middle

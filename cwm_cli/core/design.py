@@ -58,7 +58,8 @@ class Design:
     @property
     def chunk_rows(self) -> int:
         """As many rows as keep their features and scores in the processor's cache."""
-        return max(512, 100_000 // (len(self.basis) + self.structure.clusters))
+        features, clusters = len(self.basis), self.structure.clusters
+        return max(384, min(96_000 // (features + clusters), 10**6 // (features * clusters)))
 
     def features(self, rows: Rows) -> Array:
         """Every monomial of the standardised rows: (monomials, rows)."""
@@ -99,12 +100,18 @@ class Design:
         )
 
 
+@lru_cache(maxsize=8)
+def _floors(count: int) -> Array:
+    return np.full(count, -200.0)
+
+
 def normalise(scores: Array) -> tuple[Array, Array]:
     """Turn log scores into shares of each column, in place; also return the log of the totals."""
-    top = scores.max(axis=0)
+    top = np.maximum.reduce(scores)
     scores -= top
-    np.maximum(scores, -200, out=scores)  # tinier shares would be slow subnormal numbers
+    # Tinier shares would be slow subnormal numbers. NumPy is faster with a row than a scalar here.
+    np.maximum(scores, _floors(len(top)), out=scores)
     np.exp(scores, out=scores)
-    totals = scores.sum(axis=0)
+    totals = np.add.reduce(scores)
     scores *= 1 / totals
     return scores, top + np.log(totals)

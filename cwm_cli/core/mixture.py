@@ -1,7 +1,7 @@
 """A mixture for each row: every prediction, from one model or many."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -67,7 +67,8 @@ class Mixture:
         counts = self.counts[rows]
         shift = self._starts[rows] - (counts.cumsum() - counts)
         index = np.repeat(shift, counts) + np.arange(counts.sum())
-        return type(self)(counts, self.weights[index], self.components.map(lambda a: a[..., index]))
+        components = self.components.map(lambda array: array.take(index, axis=-1))
+        return replace(self, counts=counts, weights=self.weights.take(index), components=components)
 
     def component_moments(self) -> tuple[Array, Array]:
         return self.components.moments()
@@ -155,7 +156,10 @@ class LogMixture(Mixture):
     """The components describe log y; every result is in the units of y.
 
     The exponential of a t variable has no mean, so moments treat each component as log-normal.
+    Its variance counts only up to `widest`, or one unsure component would swamp the forecast.
     """
+
+    widest: float
 
     @cached_property
     def _logs(self) -> Mixture:
@@ -163,8 +167,9 @@ class LogMixture(Mixture):
 
     def component_moments(self) -> tuple[Array, Array]:
         mean, variance = self.components.moments()
+        variance = np.minimum(variance, min(self.widest, 100))
         mean = _exp(mean + variance / 2)
-        return mean, mean**2 * np.expm1(np.minimum(variance, 100))
+        return mean, mean**2 * np.expm1(variance)
 
     def cdf(self, y: Array) -> Array:
         return np.where(y <= 0, 0.0, self._logs.cdf(np.log(y)))

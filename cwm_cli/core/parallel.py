@@ -23,8 +23,14 @@ def all_cores() -> int:
 @contextmanager
 def numerics() -> Iterator[None]:
     """One BLAS thread, so that sums keep their order; and no warnings, as results are checked."""
-    with _controller().limit(limits=1), np.errstate(all="ignore"):
+    with _controller().limit(limits=1), np.errstate():
+        _set_up_numpy()
         yield
+
+
+def _set_up_numpy() -> None:
+    np.seterr(all="ignore")
+    np.setbufsize(256)  # with a larger buffer, broadcasting copies rows shorter than it
 
 
 def map_threads(
@@ -33,7 +39,7 @@ def map_threads(
     """For tasks that spend their time in large array operations."""
     if jobs == 1 or len(tasks) < 2:
         return map(work, tasks)
-    with ThreadPoolExecutor(jobs, initializer=np.seterr, initargs=("ignore",)) as pool:
+    with ThreadPoolExecutor(jobs, initializer=_set_up_numpy) as pool:
         return list(pool.map(work, tasks))
 
 

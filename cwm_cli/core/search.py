@@ -12,7 +12,7 @@ from cwm_cli.core.engine import Engine
 from cwm_cli.core.moves import split_and_merge
 from cwm_cli.core.part import State
 from cwm_cli.core.rows import Array, Rows
-from cwm_cli.core.starts import at_centers, start
+from cwm_cli.core.starts import at_centers, loosened, start
 from cwm_cli.errors import FitError
 
 DUPLICATE_OVERLAP = 0.995
@@ -61,7 +61,8 @@ def search(design: Design, rows: Rows, effort: Effort) -> History:
 def best_run(design: Design, rows: Rows, effort: Effort) -> Run:
     """On large data the starts race on a sample, and the winner then runs anew on all rows."""
     structure, stopping = design.structure, effort.stopping
-    sample = rows.sample(max(_RACE_ROWS, 12 * structure.clusters * (design.family.size + 2)))
+    enough = 12 * structure.clusters * (design.family.size + 2)
+    sample = rows.sample(max(enough, min(max(len(rows) // 5, _RACE_ROWS), 10 * _RACE_ROWS)))
     if effort.restarts == 1 and (stopping.iterations or structure.method == "classic"):
         sample = rows
     subsampled = len(sample) < len(rows)
@@ -70,7 +71,10 @@ def best_run(design: Design, rows: Rows, effort: Effort) -> Run:
         if not _finish(run, effort).failed and effort.moves and trial.stopping.iterations is None:
             run = split_and_merge(run, effort.moves, effort.rng(0))
         if subsampled and not run.failed:
-            run = _finish(Run(Engine(design, rows, effort.jobs), run.state, stopping), effort)
+            run = _finish(
+                Run(Engine(design, rows, effort.jobs), loosened(run.engine, run.state), stopping),
+                effort,
+            )
         if not run.failed:
             return run
     raise FitError(
@@ -93,7 +97,7 @@ def _race(engine: Engine, effort: Effort) -> list[Run]:
         except np.linalg.LinAlgError:
             continue
     # The plain likelihood has narrow optima that take longer to show.
-    racing, checkpoint = len(runs), 4 if structure.bayes else 25
+    racing, checkpoint = len(runs), 4 if structure.bayes else 40
     while racing > 1:
         runs[:racing] = sorted(runs[:racing], key=lambda run: -run.advance(checkpoint).objective)
         racing, checkpoint = racing // 2, checkpoint * 2

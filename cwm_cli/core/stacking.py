@@ -25,8 +25,7 @@ _TEMPERATURES = (1.0, 2.0, 4.0)
 _SCORED_ROWS = 4_000
 _GENERATION = 2
 _MOST_CANDIDATES = 48
-_WEIGHT_STEPS = 60
-_MOST_MEMBERS = 10
+_MOST_MEMBERS = 14
 _LEAST_WEIGHT = 0.015
 _BASE_SECONDS, _SECONDS_PER_VALUE = 0.9, 6e-5
 
@@ -121,7 +120,7 @@ def _weights(trials: list[Trial]) -> Array:
     losses = np.array([trial.losses for trial in trials])
     densities = np.exp(losses.min(axis=0) - losses) + 1e-300
     weights = np.full(len(trials), 1 / len(trials))
-    for _ in range(_WEIGHT_STEPS):
+    for _ in range(np.clip(losses.shape[1] // 15, 6, 60)):  # with few rows, stay nearer to even
         weights *= densities @ (1 / (weights @ densities)) / losses.shape[1]
     weights[np.argsort(-weights)[_MOST_MEMBERS:]] = 0
     weights[weights < _LEAST_WEIGHT] = 0

@@ -4,12 +4,15 @@ from collections.abc import Callable
 
 import numpy as np
 
+from cwm_cli.core.cluster_model import ClusterModel
 from cwm_cli.core.design import normalise
 from cwm_cli.core.engine import Engine
 from cwm_cli.core.part import State
 from cwm_cli.core.rows import Array
 
 Rng = np.random.Generator
+_LLOYD_STEPS = 8
+_LOOSENESS = 0.25
 _SEED_SHARE = 1e-3  # of every row, so that no cluster starts empty
 
 
@@ -46,6 +49,12 @@ def from_responsibilities(engine: Engine, responsibilities: Array) -> State:
             sums = engine.collect(state, responsibilities)
         state = engine.refit(state, sums, 0.5)
     return state
+
+
+def loosened(engine: Engine, state: State) -> State:
+    """The same clusters, wider and overlapping, to settle anew on rows that they have not seen."""
+    shares = ClusterModel(engine.design, state).posterior(engine.rows)[0] ** _LOOSENESS
+    return from_responsibilities(engine, shares / shares.sum(axis=0))
 
 
 def _blank(engine: Engine) -> State:
@@ -93,6 +102,23 @@ def _around_seeds(engine: Engine, rng: Rng) -> Array:
     return _nearest(_spread_seeds(_points(engine), engine.design.structure.clusters, rng))
 
 
+def _k_means(engine: Engine, rng: Rng) -> Array:
+    points = _points(engine)
+    shares = _nearest(_spread_seeds(points, engine.design.structure.clusters, rng))
+    for _ in range(_LLOYD_STEPS):
+        shares = _nearest(_distances(points @ shares.T / (shares.sum(axis=1) + 1e-9), points))
+    return shares
+
+
+def _core_and_halo(engine: Engine, rng: Rng) -> Array:
+    """Clusters take the rows in order of distance from one plane: a tight fit, then looser ones."""
+    clusters = engine.design.structure.clusters
+    distances = _plane_distances(engine, rng, 32)
+    tightest = distances[np.quantile(distances, 0.25, axis=1).argmin()]
+    cuts = np.quantile(tightest, np.sort(rng.uniform(0.15, 0.85, clusters - 1)))
+    return np.eye(clusters)[:, cuts.searchsorted(tightest)]
+
+
 def _blurred(engine: Engine, rng: Rng) -> Array:
     distances = _spread_seeds(_points(engine), engine.design.structure.clusters, rng)
     return normalise(-distances / (3 * distances.min(axis=0).mean() + 1e-6))[0]
@@ -106,23 +132,21 @@ def _at_random(engine: Engine, rng: Rng) -> Array:
     return _nearest(rng.random((engine.design.structure.clusters, len(engine.rows))))
 
 
-def _along_planes(engine: Engine, rng: Rng) -> Array:
-    """Each cluster takes the rows nearest a plane through a few random rows."""
-    points = _points(engine)
-    y, terms = points[0].copy(), points
+def _plane_distances(engine: Engine, rng: Rng, count: int) -> Array:
+    """How far each row's target is from planes through a few random rows each."""
+    terms = _points(engine)
+    y = terms[0].copy()
     terms[0] = 1
-    picks = rng.integers(len(y), size=(engine.design.structure.clusters, len(terms) + 1))
+    picks = rng.integers(len(y), size=(count, len(terms) + 1))
     planes = np.linalg.pinv(terms.T[picks]) @ y[picks][:, :, None]
-    return _nearest(np.abs(y - planes[:, :, 0] @ terms))
+    return np.abs(y - planes[:, :, 0] @ terms)
+
+
+def _along_planes(engine: Engine, rng: Rng) -> Array:
+    return _nearest(_plane_distances(engine, rng, engine.design.structure.clusters))
 
 
 _KINDS: list[Callable[[Engine, Rng], Array]] = [
-    _around_seeds,
-    _blurred,
-    _by_inputs,
-    _along_planes,
-    _blurred,
-    _around_seeds,
-    _blurred,
-    _at_random,
+    *(_around_seeds, _blurred, _k_means, _along_planes, _by_inputs, _blurred, _k_means, _blurred),
+    *(_at_random, _core_and_halo, _at_random, _core_and_halo, _along_planes, _at_random),
 ]

@@ -12,6 +12,7 @@ from cwm_cli.core.distributions import StudentT
 from cwm_cli.core.ensemble import Ensemble
 from cwm_cli.core.families import FAMILIES
 from cwm_cli.core.mixture import LogMixture, Mixture
+from cwm_cli.core.monomials import TARGET
 from cwm_cli.core.parallel import numerics
 from cwm_cli.core.rows import Array, Rows
 from cwm_cli.data import Table, as_table
@@ -127,8 +128,10 @@ class Model:
         components = mixture.components
         if self.schema.differenced:
             components = cast(StudentT, components).moved(mixture.spread(self.schema.baseline(x)))
-        kind = LogMixture if self.schema.target.log else Mixture
-        return kind(mixture.counts, mixture.weights, components)
+        if self.schema.target.log:
+            widest = 2 * self.leader.design.scaling.scale[TARGET] ** 2
+            return LogMixture(mixture.counts, mixture.weights, components, widest)
+        return Mixture(mixture.counts, mixture.weights, components)
 
     def densities(self, x: Array) -> Array:
         """w·p(x | cluster) in the data's units, (clusters, rows)."""

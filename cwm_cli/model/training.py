@@ -50,7 +50,7 @@ def fit_experiment(
                 design, _validator(dataset, effort, _VALIDATION_ROWS), sizes, orders
             )
             design = Design(max(candidates, key=lambda c: c.weight).structure, design.scaling)
-            effort = replace(effort, moves=_MOVES * (spec.model.clusters == "auto"))
+            effort = replace(effort, moves=_MOVES) if spec.model.clusters == "auto" else effort
         history = search(design, rows, effort)
     return Fit(
         spec, dataset, Model(dataset.schema, history.model, dataset.tail), history, candidates
@@ -134,7 +134,9 @@ def _effort(spec: Spec, dataset: Dataset, jobs: int, report: Report) -> Effort:
         1e-4 if fit.method == "bayes" else float(np.clip(1e-11 * len(dataset.train), 1e-8, 1e-5))
     )
     stopping = Stopping(fit.iterations, fit.tolerance or usual)
-    return Effort(fit.restarts, stopping, spec.seed, _centers(spec, dataset), 0, jobs, report)
+    # Moves are tried on a sample, so on large data they cost little beside the final run.
+    moves = min(len(dataset.train) // 8_000, _MOVES) * (fit.restarts > 1)
+    return Effort(fit.restarts, stopping, spec.seed, _centers(spec, dataset), moves, jobs, report)
 
 
 def _centers(spec: Spec, dataset: Dataset) -> Array | None:
