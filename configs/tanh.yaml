@@ -16,7 +16,7 @@ data:                  # one of generator, formula and file
 model:
   clusters: 3          # or auto
   order: 1             # 0 constant, 1 linear, 2 quadratic, or auto
-  covariance: full     # or diagonal, tied-full, tied-diagonal
+  # covariance: full   # or diagonal, tied-full, tied-diagonal
 
 fit:
   method: bayes        # or ml, classic

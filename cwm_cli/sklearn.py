@@ -34,7 +34,7 @@ class _Estimator(BaseEstimator):
         seed, jobs = keys.pop("random_state", 0), keys.pop("n_jobs", 1)
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31)
-        model = fit(self._named(X), y, seed=seed, jobs=jobs if jobs > 0 else None, **implied | keys)
+        model = fit(self._named(X), y, seed=seed, jobs=jobs, **implied | keys)
         self.model_ = replace(model, details=None)  # the details hold the training data
         return self
 

@@ -12,6 +12,7 @@ from cwm_cli.data import Table, read_table, stream_tables
 from cwm_cli.errors import InputError
 from cwm_cli.model import Model
 from cwm_cli.model.scoring import Scores, score
+from cwm_cli.spec.keys import STDIN
 from cwm_cli.store.traces import join_data
 
 _BATCH_DRAWS = 200_000
@@ -68,6 +69,9 @@ def sample_file(model: Model, data: DataFile, count: int, seed: int) -> Iterator
 
 
 def check_output(out: Path | None, *inputs: Path | None) -> None:
+    if out and out.is_dir():
+        raise InputError(f"--out names the folder {out}. Name a file, such as {out / 'rows.csv'}.")
     for path in inputs:
-        if out and path and out.exists() and path.exists() and out.samefile(path):
-            raise InputError(f"--out names {path}, which this command reads. Choose another file.")
+        path = Path("/dev/stdin") if path == STDIN else path
+        if out and path and out.is_file() and path.exists() and out.samefile(path):
+            raise InputError(f"--out names {out}, which this command reads. Choose another file.")

@@ -11,6 +11,13 @@ from cwm_cli.errors import FitError
 from cwm_cli.model import Fit, Model, Sweep
 
 
+def sweep_table(sweep: Sweep) -> pl.DataFrame:
+    """A varied key whose values are all whole numbers is a column of numbers."""
+    table = pl.DataFrame(sweep.rows(), infer_schema_length=None)
+    whole = [key for key in sweep.keys if table[key].str.contains(r"^[0-9]{1,18}$").all()]
+    return table.cast(dict.fromkeys(whole, pl.Int64))
+
+
 @dataclass(frozen=True, repr=False)
 class Result:
     """`summary` is the content of summary.json; `previous` is where an earlier run was moved."""
@@ -48,7 +55,7 @@ class SweepResult(Result):
     @property
     def table(self) -> pl.DataFrame:
         """The content of sweep.csv."""
-        return pl.DataFrame(self.sweep.rows(), infer_schema_length=None)
+        return sweep_table(self.sweep)
 
     @property
     def model(self) -> Model:

@@ -4,8 +4,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from cwm_cli.api.experiment import keep_data, read_source, settle, spooled_input, write_run
+from cwm_cli.api.experiment import (
+    keep_data,
+    overrides,
+    read_source,
+    settle,
+    spooled_input,
+    write_run,
+)
 from cwm_cli.api.results import RunResult
+from cwm_cli.api.workers import cores
 from cwm_cli.core.search import Report, silent
 from cwm_cli.model import fit_experiment
 from cwm_cli.spec import Spec, dump_spec, load_spec
@@ -21,8 +29,7 @@ def run(
     jobs: int | None = None,
 ) -> RunResult:
     """Fit the spec file and write its folder. `set` overrides keys: `{"model.clusters": 3}`."""
-    values = {**(set or {}), **({"output.directory": out} if out else {})}
-    return run_spec(load_spec(Path(spec) if spec else None, values=values), jobs)
+    return run_spec(load_spec(Path(spec) if spec else None, values=overrides(set, out)), jobs)
 
 
 def run_spec(spec: Spec, jobs: int | None = None, report: Report = silent) -> RunResult:
@@ -31,9 +38,9 @@ def run_spec(spec: Spec, jobs: int | None = None, report: Report = silent) -> Ru
     with spooled_input(spec) as spool:
         report("Reading", 0, None)
         spec, dataset = settle(spec, *read_source(spec, spool), folder)
-        fit = fit_experiment(spec, dataset, jobs, report)
+        fit = fit_experiment(spec, dataset, cores(jobs), report)
         with staging(folder) as draft:
             write_run(fit, draft, dump_spec(spec, folder), report)
-            keep_data(spec, spool, folder, draft)
+            keep_data(spec.data.file, spool, folder, draft)
             summary = write_summary(draft, run_summary(fit))
             return RunResult(folder, summary, publish(draft, folder), fit)

@@ -54,15 +54,28 @@ def plan_sweep(
             spec = load_spec(path, [*fixed, *chosen], values)
         except InputError as error:
             spec = str(error)
+            for key in varied:
+                spec = spec.replace(f"--set {key}:", f"{key}:")
         shown = dict(zip(words, combination, strict=True))
         settings.append(Setting(shown, _folder_name(shown, settings), spec))
     valid = [each.spec for each in settings if isinstance(each.spec, Spec)]
     if not valid:
         raise InputError(str(settings[0].spec))
+    _refuse_useless_values(settings)
     folder = valid[0].output.directory
-    if "output.directory" not in values:
+    if "output.directory" not in {*values, *(text.partition("=")[0].strip() for text in fixed)}:
         folder = folder.with_name(f"{folder.name}-sweep")
     return Plan(valid[0], folder, settings)
+
+
+def _refuse_useless_values(settings: list[Setting]) -> None:
+    """A value that fits no combination is a mistake. Only a size may just be impossible."""
+    usable = {
+        item for each in settings if isinstance(each.spec, Spec) for item in each.values.items()
+    }
+    for each in settings:
+        if {word for word, _ in each.values.items() - usable} - {"clusters"}:
+            raise InputError(str(each.spec))
 
 
 def _folder_name(values: dict[str, str], earlier: list[Setting]) -> str:

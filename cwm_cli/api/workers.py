@@ -1,15 +1,21 @@
 """Where a sweep's runs are performed: here, in other processes, or on a Dask cluster."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from functools import partial
 from typing import TypeVar
 
-from cwm_cli.core.parallel import map_processes
+from cwm_cli.core.parallel import all_cores, map_processes
 from cwm_cli.errors import CwmError, InputError
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 _CONNECT_SECONDS = 10
+
+
+def cores(jobs: int | None) -> int:
+    """`None` means every core, and so does scikit-learn's −1."""
+    return jobs if jobs and jobs > 0 else all_cores()
 
 
 def distribute(
@@ -20,8 +26,14 @@ def distribute(
         yield from _on_cluster(perform, tasks, scheduler)
     elif tasks:
         work = partial(_numbered, perform, max(1, jobs // len(tasks)))
-        for index, outcome in map_processes(work, list(enumerate(tasks)), jobs, ordered=False):
-            yield tasks[index], outcome
+        try:
+            for index, outcome in map_processes(work, list(enumerate(tasks)), jobs, ordered=False):
+                yield tasks[index], outcome
+        except BrokenExecutor:
+            raise CwmError(
+                "A worker was killed, perhaps for want of memory. "
+                "Run the sweep again to resume, with fewer `--jobs`."
+            ) from None
 
 
 def _numbered(

@@ -4,14 +4,22 @@ import os
 import signal
 import sys
 import threading
+from contextlib import suppress
 from typing import Any
 
 import click
 
 from cwm_cli.cli import completion, fit, forecast, init, predict, run, sample, score, sweep
+from cwm_cli.cli.messages import printable
 from cwm_cli.cli.options import quiet_option
 from cwm_cli.errors import CwmError
 from cwm_cli.version import __version__
+
+
+def _discard_output() -> None:
+    """What could not be written must not fail once more as Python exits."""
+    with suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 class _Commands(click.Group):
@@ -23,16 +31,20 @@ class _Commands(click.Group):
         try:
             return super().invoke(context)
         except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            context.exit(0)
+            _discard_output()
+            return None
+        except OSError as error:
+            _discard_output()
+            place = error.filename or "Cannot write the output"
+            message, status = f"Error: {place}: {error.strerror or error}.", 1
         except CwmError as error:
             message, status = f"Error: {error}", error.exit_status
         except MemoryError:
             message, status = "Error: out of memory. Use fewer rows, clusters or inputs.", 1
         except KeyboardInterrupt:
             message, status = "Interrupted. Earlier results are as they were.", 130
-        click.echo(message, err=True)
-        context.exit(status)
+        click.echo(printable(message), err=True)
+        raise click.exceptions.Exit(status)
 
     def list_commands(self, context: click.Context) -> list[str]:
         return list(self.commands)

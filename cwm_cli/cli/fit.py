@@ -40,7 +40,7 @@ def command(
     values = given(
         data_file=data,
         data_inputs=inputs and next(csv.reader([inputs], skipinitialspace=True)),
-        data_lags=parse_numbers(lags) if lags and set(lags) & set(",[") else lags,
+        data_lags=parse_numbers(lags) if lags and set(lags) & set(",-[") else lags,
         **{f"data_{key}": keys.pop(key) for key in ("target", "sheet", "decimal")},
         **{f"model_{key}": value for key, value in keys.items()},
         output_directory=out,

@@ -8,7 +8,7 @@ import click
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 PATH = click.Path(path_type=Path, readable=False, allow_dash=True)
-PROBABILITY = click.FloatRange(0, 1, min_open=True, max_open=True)
+PROBABILITY: click.ParamType = click.FloatRange(0, 1, min_open=True, max_open=True)
 
 
 def _together(*decorators: Decorator) -> Decorator:

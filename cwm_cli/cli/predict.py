@@ -8,7 +8,7 @@ from cwm_cli.cli.tables import write
 
 def _probabilities(context: click.Context, option: click.Parameter, text: str) -> list[float]:
     parts = text.split(",") if text else []
-    return list(dict.fromkeys(options.PROBABILITY.convert(part, option, context) for part in parts))
+    return list(dict.fromkeys(options.PROBABILITY(part, option, context) for part in parts))
 
 
 @click.command("predict")

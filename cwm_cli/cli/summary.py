@@ -1,6 +1,7 @@
 """A finished run in a few lines."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cwm_cli.cli.messages import progress, say, short_path, warn
@@ -32,6 +33,15 @@ def report_files(result: "Result") -> None:
         say(f"The earlier contents of the folder moved to {short_path(result.previous)}")
     files = [name for name in result.summary["files"] if "/" not in name]
     say(f"Wrote {short_path(result.directory)}: {', '.join(files)}")
+    if _working_directory_is_gone(result.previous):
+        warn(f"The working directory was replaced. Enter it again: cd {result.directory}")
+
+
+def _working_directory_is_gone(moved: Path | None) -> bool:
+    try:
+        return Path.cwd() == moved
+    except OSError:
+        return True
 
 
 def aligned(rows: Sequence[Sequence[object]]) -> Iterator[str]:
@@ -85,7 +95,8 @@ def _clusters(fit: "Fit") -> Iterator[str]:
 
 def _labels(fit: "Fit") -> Iterator[str]:
     if confusion := fit.confusion:
-        yield f"Known groups by cluster; adjusted Rand index {confusion.adjusted_rand:.3f} (1 is best)."
+        index = confusion.adjusted_rand
+        yield f"Known groups by cluster; adjusted Rand index {index:.3f} (1 is best)."
         rows = zip(confusion.labels[:20], confusion.counts.tolist(), strict=False)
         yield from aligned([["", *range(1, fit.model.clusters + 1)], *([a, *b] for a, b in rows)])
 

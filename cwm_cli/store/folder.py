@@ -2,7 +2,9 @@
 
 import errno
 import hashlib
+import os
 import shutil
+import stat
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,17 +16,20 @@ from cwm_cli.errors import InputError
 from cwm_cli.store.files import json_text, read_json, writing
 
 SUMMARY = "summary.json"
+_RACES = (errno.ENOTEMPTY, errno.EEXIST, errno.ENOENT)
 
 
 def check_destination(folder: Path) -> None:
     """Refuse anything but a new folder, an empty one, or an earlier run's."""
-    with writing(folder):
+    with writing(folder), suppress(FileNotFoundError):  # another run is being swapped in
         blocker = next(path for path in (folder, *folder.parents) if path.exists())
-        if not blocker.is_dir():
+        seen = blocker.stat()
+        if not stat.S_ISDIR(seen.st_mode):
             raise InputError(
                 f"{blocker} is a file, so it cannot hold a run. Choose another `--out`."
             )
-        if blocker == folder and _summary(folder) is None and (found := sorted(folder.iterdir())):
+        found = sorted(folder.iterdir()) if blocker == folder else []
+        if found and _summary(folder) is None and os.path.samestat(seen, folder.stat()):
             raise InputError(
                 f"{folder} is not an earlier run, and holds other files, such as {found[0].name}. "
                 "Choose a new or empty folder with `--out`."
@@ -61,10 +66,7 @@ def publish(draft: Path, folder: Path) -> Path | None:
             earlier = _move_aside(folder)
             draft.rename(folder)
         except OSError as error:
-            if (
-                error.errno not in (errno.ENOTEMPTY, errno.EEXIST, errno.ENOENT)
-                or not draft.exists()
-            ):
+            if error.errno not in _RACES or not draft.exists():
                 raise
         finally:
             if earlier and not folder.exists():
@@ -87,7 +89,8 @@ def _move_aside(folder: Path) -> Path | None:
         folder.rmdir()
         return None
     shelf = folder.parent / ".previous"
-    shelf.mkdir(exist_ok=True)
+    with suppress(FileExistsError):
+        shelf.mkdir()
     places = (shelf / f"{folder.name}-{number}" for number in count(1))
     return folder.rename(next(place for place in places if not place.exists()))
 

@@ -98,7 +98,7 @@ def check_model(model: Model, members: Sequence[Member]) -> None:
     with numerics():
         lowest = np.array([[variable.low for variable in schema.inputs]])
         try:
-            usable = np.isfinite(model.predict_array(lowest, np.ones(1)).sd).all()
+            usable = bool(np.isfinite(model.predict_array(lowest, np.ones(1)).sd).all())
         except np.linalg.LinAlgError:
             usable = False
     require(usable, "its predictions are not finite")

@@ -1,8 +1,8 @@
-"""What summary.json says about a run."""
+"""What summary.json says about a run or a sweep."""
 
 from typing import Any
 
-from cwm_cli.model import Fit
+from cwm_cli.model import Fit, Sweep
 from cwm_cli.version import __version__
 
 
@@ -39,3 +39,14 @@ def run_summary(fit: Fit) -> dict[str, Any]:
         counts = dict(zip(confusion.labels, confusion.counts.tolist(), strict=True))
         summary["labels"] = {"confusion": counts, "adjusted_rand": confusion.adjusted_rand}
     return summary
+
+
+def sweep_summary(sweep: Sweep) -> dict[str, Any]:
+    return {
+        "name": sweep.spec.name,
+        "version": __version__,
+        "seed": sweep.spec.seed,
+        "varied": list(sweep.keys),
+        "best": [run.directory for run in sweep.runs if run.best],
+        "runs": sweep.rows(),
+    }
