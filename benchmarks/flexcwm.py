@@ -1,4 +1,4 @@
-"""Maximum-likelihood fits beside those of R's flexCWM, which DATA_FOLDER/peers/reference.json lists.
+"""Maximum-likelihood fits beside those of R's flexCWM in DATA_FOLDER/peers/reference.json.
 
 python benchmarks/flexcwm.py DATA_FOLDER [SEED]
 """

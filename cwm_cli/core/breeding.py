@@ -46,7 +46,7 @@ class Breeder:
         nudge = np.exp(rng.choice([0.1, 0.4]) * rng.standard_normal(len(relevance)))
         size = parent.clusters * rng.choice([0.6, 0.8, 1, 1.3, 1.8])
         child = replace(parent, relevance=_shares(relevance * self.relevance**sharpening * nudge))
-        traits = {
+        traits: dict[str, Sequence] = {
             "order": self.orders,
             "covariance": self._covariances,
             "correlated": (False, self.base.bayes),
@@ -55,7 +55,7 @@ class Breeder:
         }
         for name, options in traits.items():
             if rng.random() < 0.25:
-                child = replace(child, **{name: options[rng.integers(len(options))]})
+                child = replace(child, **{name: options[int(rng.integers(len(options)))]})
         return self._sized(
             child, round(size * np.sqrt(parent.term_count / self._curved(child).term_count))
         )

@@ -1,4 +1,4 @@
-"""The textbook recipe, exactly: a fixed start, and 0.1 added to each variance in the data's units."""
+"""The textbook recipe: a fixed start, and 0.1 added to each variance in the data's units."""
 
 import numpy as np
 

@@ -5,7 +5,7 @@ import numpy as np
 from cwm_cli.core.mixture import Mixture
 from cwm_cli.core.rows import Array
 
-_TOLERANCE = 2e-4  # of a row's score, in any one interval; extrapolation gains two more digits
+_TOLERANCE = 2e-4  # of a row's score, in any one interval
 _DEEPEST = 40
 _COUNT_POINTS = 256
 
@@ -30,7 +30,10 @@ def _integrated(mixture: Mixture, y: Array) -> Array:
         coarse = width / 6 * (left**2 + 4 * middle**2 + right**2)
         fine = width / 12 * (left**2 + 4 * first**2 + 2 * middle**2 + 4 * third**2 + right**2)
         estimate = total + np.bincount(row, fine, len(y))
-        split = (np.abs(fine - coarse) > _TOLERANCE * estimate[row]) & (depth < _DEEPEST - 1)
+        # Steps in F can make the two rules agree by chance, so lopsidedness counts as error too.
+        lopsided = width / 50 * (left**2 - 2 * first**2 + 2 * third**2 - right**2)
+        error = np.abs(fine - coarse) + np.abs(lopsided)
+        split = (error > _TOLERANCE * estimate[row]) & (depth < _DEEPEST - 1)
         total += np.bincount(row, (fine + (fine - coarse) / 15) * ~split, len(y))
         if not split.any():
             break
@@ -51,7 +54,7 @@ def _summed(mixture: Mixture, y: Array) -> Array:
     """A sum over whole numbers, in strides where there are many."""
     low, high = mixture.quantile(1e-5), mixture.quantile(1 - 1e-5)
     total = np.maximum(low - y, 0) + np.maximum(y - high, 0)
-    stride = np.ceil(np.maximum(high - low, 1) / _COUNT_POINTS)
+    stride = 1 + 2 * ((high - low) // _COUNT_POINTS)  # odd, so that each has a middle
     for step in range(int(np.ceil((high - low) / stride).max(initial=0))):
         start = np.minimum(low + step * stride, high)
         width = np.minimum(stride, high - start)

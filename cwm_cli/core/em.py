@@ -39,7 +39,7 @@ class Stopping:
 
 @dataclass
 class Run:
-    """EM from one start, which can be paused. It keeps every objective, and states thinned evenly."""
+    """EM from one start, which can be paused. It keeps all objectives and a share of the states."""
 
     engine: Engine
     state: State

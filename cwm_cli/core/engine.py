@@ -35,7 +35,7 @@ class Engine:
         small = len(rows) * len(design.basis) <= _CACHED_VALUES
         self.cached = [design.features(chunk) for chunk in self.chunks] if small else None
         constants = [part.constant(rows) for part in design.parts]
-        self.constant = float(sum(c.sum() if np.ndim(c) else c * len(rows) for c in constants))
+        self.constant = len(rows) * sum(float(np.mean(each)) for each in constants)
 
     def features(self, chunk: int) -> Array:
         return self.cached[chunk] if self.cached else self.design.features(self.chunks[chunk])
@@ -74,7 +74,7 @@ class Engine:
             )
 
         totals = map_threads(lambda task: sum(map(visit, task)), self.tasks, self.jobs)
-        return np.sum(list(totals), axis=0) + self.constant
+        return np.array(list(totals)).sum(axis=0) + self.constant
 
     def collect(self, state: State, responsibilities: Array) -> Sums:
         """The sums for given responsibilities, which have no objective."""

@@ -11,7 +11,7 @@ _WORTHWHILE_GAIN = 1.0
 
 
 def split_and_merge(run: Run, attempts: int, rng: np.random.Generator) -> Run:
-    """Try merging two overlapping clusters and splitting a third; keep what raises the objective."""
+    """Merge two overlapping clusters and split a third; keep what raises the objective."""
     engine = run.engine
     clusters = engine.design.structure.clusters
     if clusters < 3:

@@ -143,7 +143,7 @@ class Family(Part):
         """The coefficients' covariance if membership were known, (clusters, k, k)."""
 
     def visit(self, params: Params, view: View) -> tuple[Array, Collect] | None:
-        """Scores that are not quadratic, and how to sum what `refit` needs once weights are known."""
+        """Scores that are not quadratic, and a function from weights to the sums for `refit`."""
         return None
 
     @classmethod

@@ -1,11 +1,12 @@
 """The arrays that a model is fitted to."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+Array = NDArray[Any]  # of float64, unless its name says otherwise
 Index = NDArray[np.intp] | NDArray[np.bool_] | slice
 
 

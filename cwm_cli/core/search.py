@@ -1,7 +1,9 @@
 """Fitting one structure: race several starts, and finish the winner."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -10,13 +12,15 @@ from cwm_cli.core.design import Design
 from cwm_cli.core.em import Run, Stopping
 from cwm_cli.core.engine import Engine
 from cwm_cli.core.moves import split_and_merge
+from cwm_cli.core.parallel import map_processes, numerics
 from cwm_cli.core.part import State
-from cwm_cli.core.rows import Array, Rows
+from cwm_cli.core.rows import Array, Rows, blocks
 from cwm_cli.core.starts import at_centers, loosened, start
 from cwm_cli.errors import FitError
 
 DUPLICATE_OVERLAP = 0.995
 _RACE_ROWS = 2_000
+_HEAT = 8
 
 Report = Callable[[str, int, int | None], None]  # a stage, steps done, and steps in all if known
 
@@ -42,7 +46,7 @@ class Effort:
 
 @dataclass(frozen=True)
 class History:
-    """The winner's last uninterrupted run. `states` maps the kept iterations to their parameters."""
+    """The winner's last uninterrupted run. `states` has the iterations that were kept."""
 
     design: Design
     states: dict[int, State]
@@ -71,37 +75,56 @@ def best_run(design: Design, rows: Rows, effort: Effort) -> Run:
         if not _finish(run, effort).failed and effort.moves and trial.stopping.iterations is None:
             run = split_and_merge(run, effort.moves, effort.rng(0))
         if subsampled and not run.failed:
-            run = _finish(
-                Run(Engine(design, rows, effort.jobs), loosened(run.engine, run.state), stopping),
-                effort,
-            )
+            state = loosened(run.engine, run.state)
+            run = _finish(Run(Engine(design, rows, effort.jobs), state, stopping), effort)
         if not run.failed:
             return run
     raise FitError(
-        f"No start gave a usable fit of {structure.clusters} clusters: each time a cluster collapsed "
-        "onto a few rows or the numbers overflowed. Try fewer clusters or a lower order"
+        f"No start gave a usable fit of {structure.clusters} clusters: each time a cluster "
+        "collapsed onto a few rows or the numbers overflowed. Try fewer clusters or a lower order"
         + ("." if structure.bayes else ", or `fit.method: bayes`.")
     )
 
 
 def _race(engine: Engine, effort: Effort) -> list[Run]:
-    """Runs from all starts, best first. The trailing half stops at each checkpoint."""
-    structure = engine.design.structure
+    """Runs from all starts, best first. Many starts race in heats, which cores can share."""
+    design, rows = engine.design, engine.rows
     if effort.centers is not None:
         return [Run(engine, at_centers(engine, effort.centers), effort.stopping)]
+    starts = range(effort.restarts if design.structure.clusters > 1 else 1)
+    if len(starts) <= _HEAT:
+        return _heat(engine, effort, starts)
+    heats = [starts[block] for block in blocks(len(starts), _HEAT)]
+    work = len(starts) * len(rows) * design.structure.clusters * len(design.basis)
+    race = partial(_heat_winner, design, rows, replace(effort, report=silent))
     runs = []
-    for index in range(effort.restarts if structure.clusters > 1 else 1):
-        effort.report("Starting", index, effort.restarts)
-        try:
+    for done, found in enumerate(map_processes(race, heats, effort.jobs if work > 1e7 else 1)):
+        effort.report("Racing starts", done + 1, len(heats))
+        runs += [Run(engine, state, effort.stopping, *trace) for state, *trace in found]
+    return sorted(runs, key=lambda run: -run.objective)
+
+
+def _heat(engine: Engine, effort: Effort, starts: range) -> list[Run]:
+    """The trailing half stops at each checkpoint."""
+    runs = []
+    for index in starts:
+        with suppress(np.linalg.LinAlgError):
             runs.append(Run(engine, start(engine, index, effort.rng(1, index)), effort.stopping))
-        except np.linalg.LinAlgError:
-            continue
     # The plain likelihood has narrow optima that take longer to show.
-    racing, checkpoint = len(runs), 4 if structure.bayes else 40
+    racing, checkpoint = len(runs), 4 if engine.design.structure.bayes else 40
     while racing > 1:
         runs[:racing] = sorted(runs[:racing], key=lambda run: -run.advance(checkpoint).objective)
         racing, checkpoint = racing // 2, checkpoint * 2
     return runs
+
+
+def _heat_winner(design: Design, rows: Rows, effort: Effort, starts: range) -> list[tuple]:
+    """Its state and trace, unless every start failed."""
+    with numerics():
+        for run in _heat(Engine(design, rows), effort, starts):
+            if not run.advance().failed:
+                return [(run.state, run.objectives, run.states)]
+    return []
 
 
 def _finish(run: Run, effort: Effort) -> Run:
@@ -115,6 +138,7 @@ def _finish(run: Run, effort: Effort) -> Run:
 def _history(run: Run, keep_order: bool) -> History:
     design, sample = run.engine.design, run.engine.rows.sample(_RACE_ROWS)
     clusters, model = design.structure.clusters, ClusterModel(design, run.state)
+    position: Array
     if keep_order:
         position = np.arange(clusters)
     elif design.structure.gaussian_columns[:1] == [0]:

@@ -165,9 +165,7 @@ def _blanks(schema: Schema, table: Table, every: Observations) -> list[str]:
         if (count := np.isnan(values).sum())
     ]
     if lagged and (count := (np.isnan(every.x[:, 0]) & ~np.isnan(every.y)).sum()):
-        notes.append(
-            f"Left out {_rows(count)} without an unbroken past, at the start or after a gap."
-        )
+        notes.append(f"Left out {_rows(count)} at the start or after a gap, for lack of a past.")
     return notes
 
 

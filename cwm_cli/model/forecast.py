@@ -113,7 +113,7 @@ def forecast(model: "Model", steps: int, table: Table | None, seed: int, count: 
         )
     if schema.predictors and (len(known) < steps or np.isnan(known[:steps]).any()):
         raise InputError(
-            f"The forecast needs {listed([v.name for v in schema.predictors])} for each of the next "
+            f"The forecast needs {listed([v.name for v in schema.predictors])} for the next "
             f"{steps} steps. Give data that ends with those rows, with the target left empty."
         )
     known = known[:steps] if schema.predictors else np.empty((steps, 0))
@@ -124,7 +124,7 @@ def forecast(model: "Model", steps: int, table: Table | None, seed: int, count: 
 
 def simulate(model: "Model", history: Array, known: Array, seed: int) -> tuple[Array, np.ndarray]:
     """One path from each row of `history`, through the steps of `known`, the other inputs."""
-    schema, series = model.schema, model.schema.series
+    series = model.schema.series
     assert series is not None
     memory, window = history.shape[1], np.array(series.window)
     values = np.hstack([history, np.empty((len(history), len(known)))])

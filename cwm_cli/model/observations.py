@@ -24,7 +24,7 @@ class Observations:
 
     @property
     def has_inputs(self) -> np.ndarray:
-        present = ~np.isnan(self.x).any(axis=1)
+        present = np.asarray(~np.isnan(self.x).any(axis=1))
         return present if self.trials is None else present & ~np.isnan(self.trials)
 
     @property

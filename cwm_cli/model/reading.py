@@ -148,7 +148,8 @@ def _equation(model: Model, terms: list[str], values: Array) -> str:
     for side, row in zip(sides, values.reshape(len(sides), -1), strict=True):
         text = show_number(row[0], abs(row[0]) / offset)
         for term, value in zip(plain[1:], row[1:], strict=False):
-            text += f" {'−' if value < 0 else '+'} {show_number(abs(value), abs(value) / offset)} {term}"
+            size = show_number(abs(value), abs(value) / offset)
+            text += f" {'−' if value < 0 else '+'} {size} {term}"
         equations.append(f"{side} = {text}")
     return "; ".join(equations)
 

@@ -15,7 +15,7 @@ __all__ = ["Schema", "Series"]
 
 @dataclass(frozen=True)
 class Schema:
-    """`predictors` are the data's own input columns; a series adds the target's past before them."""
+    """`predictors` are the data's own inputs; a series adds the target's past before them."""
 
     predictors: tuple[Variable, ...]
     target: Variable
@@ -59,7 +59,7 @@ class Schema:
         for column, variable in enumerate(self.predictors, lagged):
             x[:, column] = variable.read(table)
         rows = np.arange(table.first_row, table.first_row + count, dtype=np.uint32)
-        return Observations(x, y, rows, self.trials and self.trials.read(table), times)
+        return Observations(x, y, rows, self.trials.read(table) if self.trials else None, times)
 
     def encode(self, x: Array, y: Array | None = None, trials: Array | None = None) -> Rows:
         inputs = self.inputs
@@ -100,12 +100,12 @@ class Schema:
         return replace(schema, series=replace(self.series, bounds=bounds, rows=len(train)))
 
     def extrapolating(self, x: Array) -> np.ndarray:
-        outside = np.zeros(len(x), bool)
+        outside: Array = np.zeros(len(x), bool)
         first = 0
         if self.series and self.differenced:
             first, (low, high) = len(self.lagged), self.series.bounds
             changes = self.encode(x).x[:, : len(self.series.lags)]
-            outside = ((changes < low) | (changes > high)).any(axis=1)
+            outside |= ((changes < low) | (changes > high)).any(axis=1)
         for column, variable in list(enumerate(self.inputs))[first:]:
             outside |= variable.is_new(x[:, column])
         return outside

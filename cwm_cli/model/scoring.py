@@ -16,7 +16,7 @@ Scores = dict[str, float | None]
 
 
 def score(model: "Model", batches: Iterable[Observations], level: float) -> Scores:
-    """Mean scores over the complete rows. Classes have an `accuracy` instead of errors and bands."""
+    """Mean scores over the complete rows. Classes have an `accuracy` instead of errors."""
     rows, totals = 0, dict[str, float]()
     for batch in batches:
         known = batch.take(batch.complete)

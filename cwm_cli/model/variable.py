@@ -64,14 +64,12 @@ class Variable:
         if not valid.all():
             index = int(valid.argmin())
             cell = table.frame[table.find(self.name)][index]
-            raise InputError(
-                f"{table.place(index)}, column {quoted(self.name)}: {quoted(cell)} must be {wanted}."
-            )
+            place = f"{table.place(index)}, column {quoted(self.name)}"
+            raise InputError(f"{place}: {quoted(cell)} must be {wanted}.")
 
     def seen(self, values: Array) -> "Variable":
         """With the range or the frequencies of these training values."""
-        counts = np.bincount(values.astype(int), minlength=len(self.levels)) if self.levels else []
-        shares = tuple(float(count / len(values)) for count in counts)
+        shares = tuple(float(np.mean(values == level)) for level in range(len(self.levels)))
         return replace(self, low=float(values.min()), high=float(values.max()), shares=shares)
 
     def is_new(self, values: Array) -> np.ndarray:

@@ -47,7 +47,7 @@ class Gamma(Positive):
         )
 
     def best_shape(self, deviance: Array, prior: Array) -> Array:
-        """Solve log k − ψ(k) + prior/k = deviance by Newton's method on 1/k: it is nearly linear."""
+        """Solve log k − ψ(k) + prior/k = deviance by Newton's method on 1/k."""
         shape = (0.5 + prior) / deviance
         for _ in range(5):
             miss = np.log(shape) - digamma(shape) + prior / shape - deviance

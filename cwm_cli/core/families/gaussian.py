@@ -60,7 +60,7 @@ class Gaussian(Family):
 
     def collapsed(self, params: Params) -> bool:
         exact = params["variance"] <= SMALLEST_NOISE_VARIANCE
-        return exact.any() and not exact.all()
+        return 0 < int(exact.sum()) < len(exact)
 
     def predict(self, params: Params, view: View) -> StudentT:
         return self.in_units(params, view, params["variance"][:, None], np.array([[NORMAL_DF]]))

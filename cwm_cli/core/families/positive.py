@@ -44,4 +44,4 @@ class Positive(Linked):
 
     def collapsed(self, params: Params) -> bool:
         exact = params["shape"] > 0.1 / _SMALLEST_DEVIANCE
-        return exact.any() and not exact.all()
+        return 0 < int(exact.sum()) < len(exact)

@@ -82,7 +82,7 @@ class Student(Generalised):
 
     def collapsed(self, params: Params) -> bool:
         exact = params["variance"] <= 2 * SMALLEST_NOISE_VARIANCE
-        return exact.any() and not exact.all()
+        return 0 < int(exact.sum()) < len(exact)
 
     def predict(self, params: Params, view: View) -> StudentT:
         doubt = np.maximum(view.quadratic(params["uncertainty"]), 0)
