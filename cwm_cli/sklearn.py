@@ -1,5 +1,6 @@
 """scikit-learn estimators, under the `sklearn` extra. Their parameters are the spec's keys."""
 
+import json
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -11,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from cwm_cli.api.fitting import fit
 from cwm_cli.model import Prediction
+from cwm_cli.store.model_file import model_json, parse_model
 
 
 @dataclass(repr=False, eq=False)
@@ -43,6 +45,18 @@ class _Estimator(BaseEstimator):
         check_is_fitted(self)
         X = validate_data(self, X, reset=False, dtype=np.float64)
         return self.model_.predict(self._named(X))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds the model in the format of model.json, which later versions can read."""
+        state = dict(super().__getstate__())
+        if "model_" in state:
+            state["model_"] = json.loads(model_json(self.model_))
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "model_" in state:
+            state = state | {"model_": parse_model(state["model_"], "The pickled model")}
+        super().__setstate__(state)
 
     def _named(self, X: np.ndarray) -> Any:
         names = getattr(self, "feature_names_in_", None)

@@ -58,28 +58,30 @@ def write_summary(folder: Path, summary: dict[str, Any]) -> dict[str, Any]:
 
 def publish(draft: Path, folder: Path) -> Path | None:
     """Swap `draft` in. Returns where an earlier run went, unless it was this same run."""
-    identity, kept = _identity(draft), None
+    identity, displaced = _identity(draft), list[Path]()
     while True:  # repeats only when another process publishes here at the same moment
         check_destination(folder)
-        earlier = None
         try:
-            earlier = _move_aside(folder)
+            if earlier := _move_aside(folder):
+                displaced.append(earlier)
             draft.rename(folder)
-        except OSError as error:
-            if error.errno not in _RACES or not draft.exists():
-                raise
-        finally:
-            if earlier and not folder.exists():
-                earlier.rename(folder)
-        if earlier and earlier.exists():
-            if _identity(earlier) == identity:
-                shutil.rmtree(earlier)
-                with suppress(OSError):
-                    earlier.parent.rmdir()
-            else:
-                kept = earlier
-        if not draft.exists():
-            return kept
+            break
+        except BaseException as error:
+            if isinstance(error, OSError) and error.errno in _RACES and draft.exists():
+                continue
+            if displaced and not folder.exists():
+                displaced[-1].rename(folder)
+            raise
+    kept = None
+    for earlier in displaced:
+        if _identity(earlier) == identity:
+            # Renamed first, or a rival could take its place while it is being emptied.
+            shutil.rmtree(earlier.rename(draft))
+            with suppress(OSError):
+                earlier.parent.rmdir()
+        else:
+            kept = earlier
+    return kept
 
 
 def _move_aside(folder: Path) -> Path | None:

@@ -15,7 +15,15 @@ from cwm_cli.errors import InputError
 from cwm_cli.model import Model, Schema, Variable
 from cwm_cli.spec import COVARIANCES, FAMILY_LINKS, METHODS
 
-_LOWER_BOUNDS = {"weight": 0, "variance": 0, "shape": 0, "df": 2}
+_LARGEST = 1e250
+_LATEST_SECONDS = 1e12  # some 30,000 years from 1970
+_OPEN_RANGES = {
+    "weight": (0, 2),
+    "variance": (0, _LARGEST),
+    "shape": (1e-100, 1e100),
+    "df": (2, _LARGEST),
+    "mean": (-1e-9, 1e18),
+}
 
 
 def require(holds: bool | np.bool_, problem: str) -> None:
@@ -59,7 +67,8 @@ def checked_array(name: str, values: object, shape: tuple[int, ...]) -> Array:
         raise InputError(f"`{name}` is not an array of numbers") from None
     require(array.shape == shape, f"`{name}` should have the shape {shape}")
     require(np.isfinite(array).all(), f"`{name}` has a value that is not a finite number")
-    require((array > _LOWER_BOUNDS.get(name, -np.inf)).all(), f"`{name}` has a value out of range")
+    low, high = _OPEN_RANGES.get(name, (-_LARGEST, _LARGEST))
+    require(((low < array) & (array < high)).all(), f"`{name}` has a value out of range")
     if name == "covariance":
         require((np.linalg.eigvalsh(array) > 0).all(), "`covariance` is not positive definite")
     if name == "weight":
@@ -101,7 +110,23 @@ def check_model(model: Model, members: Sequence[Member]) -> None:
             usable = bool(np.isfinite(model.predict_array(lowest, np.ones(1)).sd).all())
         except np.linalg.LinAlgError:
             usable = False
-    require(usable, "its predictions are not finite")
+        require(usable, "its predictions are not finite")
+        require((abs(_dates(model)) < _LATEST_SECONDS).all(), "a date is out of range")
+
+
+def _dates(model: Model) -> Array:
+    """The furthest dates, in seconds, that the model could be asked to write."""
+    schema, dates = model.schema, list[float]()
+    centers, covariances = model.regions()
+    for variable in schema.predictors:
+        if variable.kind == "time":
+            column = schema.column_names.index(variable.column_names[0])
+            dates += [*abs(centers[:, column]) + 10 * np.sqrt(covariances[:, column, column])]
+            dates += [variable.low, variable.high]
+    series = schema.series
+    if series and series.time and series.time.kind == "time":
+        dates += [series.clock.step, *(model.tail.times if model.tail else ())]
+    return np.array(dates)
 
 
 def _check_schema(schema: Schema) -> None:
@@ -110,7 +135,7 @@ def _check_schema(schema: Schema) -> None:
         require(
             0 < min(series.lags, default=0) <= max(series.lags) <= 1000
             and 0 < series.clock.step < (1e6 if series.clock.unit != "plain" else np.inf)
-            and series.rows > 0
+            and 0 < series.rows < 2**53
             and not schema.target.levels,
             "the series' lags or step are out of range",
         )
