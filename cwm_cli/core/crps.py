@@ -7,7 +7,7 @@ from cwm_cli.core.rows import Array
 
 _TOLERANCE = 2e-4  # of a row's score, in any one interval
 _DEEPEST = 40
-_COUNT_POINTS = 256
+_COUNT_POINTS = 1_024
 
 
 def crps(mixture: Mixture, y: Array) -> Array:

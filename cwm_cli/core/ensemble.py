@@ -11,7 +11,7 @@ from cwm_cli.core.distributions import StudentT
 from cwm_cli.core.mixture import Mixture
 from cwm_cli.core.rows import Array, Rows
 
-LEAST_GATE = 1e-4  # the other members cover what so small a gate would add
+LEAST_GATE = 1e-3  # the other members cover what so small a gate would add
 
 
 @dataclass(frozen=True)

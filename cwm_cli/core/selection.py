@@ -34,10 +34,10 @@ def select(
     base: Design, validator: Validator, sizes: Sequence[int], orders: Sequence[int]
 ) -> list[Candidate]:
     """Every structure tried; the winner has weight 1."""
-    effort = validator.effort
+    effort = replace(validator.effort, moves=0)
     if len(validator.rows) > _THOROUGH_ROWS:
         effort = replace(effort, restarts=2, stopping=Stopping(tolerance=1e-3, limit=40))
-        validator = replace(validator, effort=effort)
+    validator = replace(validator, effort=effort)
     scalings: list[tuple[float, ...]] = [()]
     if base.structure.width > 1 and base.structure.method != "classic" and len(sizes) > 1:
         scalings.append(tuple(pilot_relevance(base, validator.rows, effort).tolist()))

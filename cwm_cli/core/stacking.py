@@ -46,7 +46,7 @@ def stack(
 ) -> tuple[Ensemble, list[Candidate], History]:
     """Explore with `explorer`'s rows; if they are a sample, refit the members on `whole`'s."""
     iterations = explorer.effort.stopping.iterations or _ITERATIONS
-    effort = replace(explorer.effort, restarts=1, stopping=Stopping(iterations))
+    effort = replace(explorer.effort, restarts=1, moves=0, stopping=Stopping(iterations))
     validator = replace(explorer, effort=effort).scoring_at_most(_SCORED_ROWS)
     trials = _explore(base, orders, validator)
     weights = _weights(trials)

@@ -152,7 +152,7 @@ class Fit:
         """The structures that validation compared, as the rows of a table."""
         shift = float(np.log(self.train.y).mean()) if self.model.schema.target.log else 0.0
         return [
-            {"name": reading.candidate_name(each.structure), "nll": each.nll + shift}
+            {"name": reading.candidate_name(each.structure, self.model.is_ensemble), "nll": each.nll + shift}
             | (
                 {"weight": each.weight}
                 if self.model.is_ensemble

@@ -180,9 +180,11 @@ def relevance(model: Model, train: Observations) -> dict[str, float]:
     return dict(zip((v.name for v in inputs), (moves / moves.sum()).tolist(), strict=True))
 
 
-def candidate_name(structure: Structure) -> str:
+def candidate_name(structure: Structure, ensemble: bool = False) -> str:
     size = f"{structure.clusters} cluster{'s' * (structure.clusters > 1)}, order {structure.order}"
-    return size + (", inputs by relevance" if structure.relevance else "")
+    if ensemble:
+        return f"{size}, {structure.covariance}" + ", unskewed inputs" * bool(structure.warps)
+    return size + ", inputs by relevance" * bool(structure.relevance)
 
 
 def explain_choice(candidates: list[Candidate], ensemble: bool) -> str:
