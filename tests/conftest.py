@@ -13,11 +13,11 @@ from click.testing import CliRunner
 
 from cwm_cli.cli import main
 
-QUICK = ["--set", "output.formats=[]", "--set", "fit.restarts=2", "--jobs", "1"]
+QUICK = ["--set", "output.formats=[]", "--jobs", "1"]
 
 
 def _words(line):
-    """A fit gets no pictures, two starts and one core, unless the line says otherwise."""
+    """A fit gets no pictures and one core, unless the line says otherwise."""
     command, *rest = shlex.split(line)
     return [command, *QUICK, *rest] if command in ("run", "sweep", "fit") else [command, *rest]
 

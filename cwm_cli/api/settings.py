@@ -80,7 +80,7 @@ def _refuse_useless_values(settings: list[Setting]) -> None:
 
 def _folder_name(values: dict[str, str], earlier: list[Setting]) -> str:
     parts = (
-        re.sub(r"[^\w.+-]+", "-", f"{word}-{text}", flags=re.ASCII).strip("-.")
+        re.sub(r"[^\w.+-]+", "-", f"{word}-{text.strip('[]')}", flags=re.ASCII).strip("-.")
         for word, text in values.items()
     )
     name = "_".join(part[:_NAME_LENGTH] for part in parts)[:200]

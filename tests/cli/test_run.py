@@ -48,7 +48,7 @@ def test_a_folder_has_the_documented_files_and_columns(cwm, lab, contents):
 
 @pytest.mark.parametrize("method", ["bayes", "ml", "classic"])
 def test_five_iterations_end_on_the_saved_model(cwm, cwm_table, lab, method):
-    cwm(f"{FIT} --set fit.iterations=5 --set fit.method={method} --set fit.restarts=")
+    cwm(f"{FIT} --set fit.iterations=5 --set fit.method={method}")
     convergence = pl.read_csv("outputs/lab/convergence.csv")
     assert convergence["iteration"].to_list() == [0, 1, 2, 3, 4, 5]
     assert convergence["log_likelihood"][-1] == pytest.approx(summary("lab")["log_likelihood"])
@@ -65,7 +65,7 @@ def test_clusters_are_numbered_by_their_first_centre_or_as_given(cwm, lab):
 
     cwm(FIT)
     assert centres()[0] < centres()[1]
-    cwm(f"{FIT} --inputs dose --set fit.centers=[8,2] --set fit.restarts=")
+    cwm(f"{FIT} --inputs dose --set fit.centers=[8,2]")
     assert centres()[0] > centres()[1]
 
 

@@ -22,7 +22,7 @@ def test_every_example_runs_from_anywhere(cwm, name):
 @pytest.mark.parametrize("name", TEXTBOOK)
 def test_the_textbook_experiments_run_by_the_classic_recipe(cwm, checkout, name):
     spec = checkout / f"configs/{name}.yaml"
-    cwm(f"run '{spec}' --set fit.method=classic --set fit.restarts= {FEW_TRACES}")
+    cwm(f"run '{spec}' --set fit.method=classic {FEW_TRACES}")
     summary = json.loads(Path("outputs", name, "summary.json").read_text())
     kind, clusters = name.split("-")
     expected = {"clusters": int(clusters), "order": int(kind == "linear"), "method": "classic"}
