@@ -52,7 +52,8 @@ def check_design(structure: Structure, scaling: Scaling) -> None:
     )
     require(
         len(scaling.center) == len(scaling.scale) == structure.width + 1
-        and (scaling.scale > 0).all()
+        and ((scaling.scale > 1e-307) & (scaling.scale < _LARGEST)).all()
+        and (abs(scaling.center) < _LARGEST).all()
         and len(structure.relevance) in (0, structure.width)
         and min(structure.relevance, default=1) > 0
         and all(0 <= c < structure.width and width > 0 for c, _, width in structure.warps),
