@@ -9,6 +9,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 import cwm_cli as cwm
+from cwm_cli.core.parallel import using_cores
 from cwm_cli.model import fit_experiment
 from cwm_cli.spec import GENERATORS, load_spec
 
@@ -17,7 +18,8 @@ SIZES = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
 
 def held_out(keys):
     """NLL, coverage of the 90% band and size, for one draw."""
-    fit = fit_experiment(load_spec(values=keys), jobs=1)
+    with using_cores(1):
+        fit = fit_experiment(load_spec(values=keys))
     prediction, y = fit.model.predict_array(fit.holdout.x), fit.holdout.y
     covered = np.abs(prediction.cdf(y) - 0.5) <= 0.45
     return -prediction.logpdf(y).mean(), covered.mean(), fit.model.clusters

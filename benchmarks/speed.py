@@ -18,7 +18,7 @@ import polars as pl
 import statsmodels.api as sm
 from peers import regress
 from sklearn.mixture import GaussianMixture
-from threadpoolctl import threadpool_limits
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import cwm_cli as cwm
 from cwm_cli.core.design import Design
@@ -36,6 +36,22 @@ output = pd.read_csv(sys.argv[2])
 start = time.perf_counter()
 pd.read_csv(sys.argv[1])
 output.to_csv(sys.argv[3], index=False)
+print(time.perf_counter() - start)
+"""
+PINNED_SCRIPT = """
+import os, sys, time
+os.sched_setaffinity(0, map(int, sys.argv[2:]))
+import numpy as np
+from cwm_cli import fit, sweep
+def data(rows, inputs):
+    global start
+    rng = np.random.default_rng(0)
+    x = rng.uniform(-5, 5, (rows, inputs))
+    y = np.tanh(x).sum(axis=1) + 0.25 * rng.standard_normal(rows)
+    start = time.perf_counter()
+    return x, y
+start = time.perf_counter()
+eval(sys.argv[1])
 print(time.perf_counter() - start)
 """
 
@@ -155,23 +171,22 @@ def commands():
 
 
 def cores():
-    large, medium, small = curve(2 * 10**6, 4), curve(8_000, 8), curve(2_000, 4)
+    """A second core's gain, with the process pinned to one core or two."""
+    if not hasattr(os, "sched_setaffinity") or len(usable := os.sched_getaffinity(0)) < 2:
+        return
     with tempfile.TemporaryDirectory() as folder:
         works = {
-            "One fit, 2,000,000 × 4 × 16": lambda jobs: cwm.fit(*large, clusters=16, jobs=jobs),
-            "200 `ml` restarts, 2,000 × 4 × 16": lambda jobs: cwm.fit(
-                *small, clusters=16, restarts=200, method="ml", jobs=jobs
-            ),
-            "An ensemble, 8,000 × 8": lambda jobs: cwm.fit(*medium, ensemble=True, jobs=jobs),
-            "A sweep of 24 runs, data files only": lambda jobs: cwm.sweep(
-                clusters=range(1, 25),
-                set={"data.samples": 50_000, "fit.iterations": 50, "output.formats": []},
-                out=Path(folder, "sweep"),
-                jobs=jobs,
-            ),
+            "One fit, 5,000,000 × 1 × 8": "fit(*data(5_000_000, 1), clusters=8)",
+            "One fit, 500,000 × 10 × 32": "fit(*data(500_000, 10), clusters=32)",
+            "400 `ml` restarts": "fit(*data(2_000, 4), clusters=16, restarts=400, method='ml')",
+            "An ensemble, 20,000 × 8": "fit(*data(20_000, 8), ensemble=True)",
+            "A sweep of 24 runs": f"sweep(clusters=range(1, 25), out={folder!r} + '/sweep')",
         }
         for name, work in works.items():
-            two, one = (seconds(lambda w=work, j=jobs: w(j), 2) for jobs in (2, 1))
+            two, one = (
+                float(command(sys.executable, "-c", PINNED_SCRIPT, work, *map(str, pinned)))
+                for pinned in (sorted(usable)[:2], sorted(usable)[:1])
+            )
             yield f"{name}, on two cores", "one core", two, one, 1.6
 
 
@@ -185,7 +200,12 @@ GROUPS = {
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    print(f"{os.cpu_count()} cores. Sizes are rows × inputs × clusters.\n")
+    kernels = {
+        library["architecture"] for library in threadpool_info() if "architecture" in library
+    }
+    print(
+        f"{os.cpu_count()} cores, BLAS kernels {', '.join(kernels)}. Sizes are rows × inputs × clusters.\n"
+    )
     print("| Work | Beside | Ours, s | Theirs, s | Ratio | Target |\n" + "| --- " * 6 + "|")
     for group in sys.argv[1:] or GROUPS:
         for work, peer, ours, theirs, target in GROUPS[group]():

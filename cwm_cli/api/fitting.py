@@ -4,7 +4,7 @@ import warnings
 from dataclasses import replace
 from typing import Any
 
-from cwm_cli.api.workers import cores
+from cwm_cli.core.parallel import using_cores
 from cwm_cli.data import Table, as_table
 from cwm_cli.errors import CwmWarning, InputError
 from cwm_cli.model import Model, Source, fit_experiment, prepare
@@ -34,7 +34,8 @@ def fit(X: Any, y: Any = None, *, jobs: int | None = None, **keys: Any) -> Model
     table = _table(X, y, keys)
     values = {_KEYS[key]: value for key, value in keys.items()}
     spec = load_spec(values={"data.file": "-", "name": "model", **values})
-    details = fit_experiment(spec, prepare(spec, Source(table)), cores(jobs))
+    with using_cores(jobs):
+        details = fit_experiment(spec, prepare(spec, Source(table)))
     for warning in details.warnings:
         warnings.warn(warning, CwmWarning, stacklevel=2)
     return replace(details.model, details=details)

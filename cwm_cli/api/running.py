@@ -13,7 +13,7 @@ from cwm_cli.api.experiment import (
     write_run,
 )
 from cwm_cli.api.results import RunResult
-from cwm_cli.api.workers import cores
+from cwm_cli.core.parallel import using_cores
 from cwm_cli.core.search import Report, silent
 from cwm_cli.model import fit_experiment
 from cwm_cli.spec import Spec, dump_spec, load_spec
@@ -35,10 +35,10 @@ def run(
 def run_spec(spec: Spec, jobs: int | None = None, report: Report = silent) -> RunResult:
     folder = spec.output.directory
     check_destination(folder)
-    with spooled_input(spec) as spool:
+    with spooled_input(spec) as spool, using_cores(jobs):
         report("Reading", 0, None)
         spec, dataset = settle(spec, *read_source(spec, spool), folder)
-        fit = fit_experiment(spec, dataset, cores(jobs), report)
+        fit = fit_experiment(spec, dataset, report=report)
         with staging(folder) as draft:
             write_run(fit, draft, dump_spec(spec, folder), report)
             keep_data(spec.data.file, spool, folder, draft)

@@ -10,7 +10,8 @@ from cwm_cli.api.experiment import keep_data, overrides, spooled_input
 from cwm_cli.api.results import SweepResult
 from cwm_cli.api.settings import Plan, plan_sweep
 from cwm_cli.api.tasks import Task, perform, prepare_tasks
-from cwm_cli.api.workers import cores, distribute
+from cwm_cli.api.workers import distribute
+from cwm_cli.core.parallel import cores, using_cores
 from cwm_cli.core.search import Report, silent
 from cwm_cli.errors import CwmError, InputError
 from cwm_cli.store.checkpoint import Checkpoints, unpack
@@ -51,12 +52,12 @@ def run_plan(
 ) -> SweepResult:
     check_destination(plan.folder)
     checkpoints = Checkpoints(plan.folder)
-    with spooled_input(plan.spec) as spool:
+    with spooled_input(plan.spec) as spool, using_cores(jobs):
         tasks, problems = prepare_tasks(plan, spool)
         if not tasks:
             raise next(iter(problems.values()))
         with staging(plan.folder) as draft:
-            outcomes, resumed = _finish(tasks, checkpoints, draft, cores(jobs), scheduler, report)
+            outcomes, resumed = _finish(tasks, checkpoints, draft, cores(), scheduler, report)
             failures = [each for each in outcomes.values() if isinstance(each, CwmError)]
             if len(failures) == len(tasks):
                 raise failures[0]
@@ -88,7 +89,8 @@ def _finish(
     for task in tasks:
         if kept := checkpoints.find(task.spec_text):
             receive(task, kept)
-    waiting = [task for task in tasks if task.directory not in outcomes]
+    # Sizes usually rise, and cores finish closer together when the long runs go first.
+    waiting = [task for task in reversed(tasks) if task.directory not in outcomes]
     report("Running", len(outcomes), len(tasks))
     for task, result in distribute(perform, waiting, jobs, scheduler):
         if isinstance(result, CwmError):

@@ -8,6 +8,7 @@ import numpy as np
 
 from cwm_cli.api.experiment import changed, read_source, settle, write_run
 from cwm_cli.api.settings import Plan
+from cwm_cli.core.parallel import using_cores
 from cwm_cli.errors import CwmError, FitError, InputError
 from cwm_cli.model import Dataset, Fit, Source, fit_experiment
 from cwm_cli.model.training import check_size, held_out_losses
@@ -55,21 +56,24 @@ def prepare_tasks(plan: Plan, spool: Path | None) -> tuple[list[Task], dict[str,
 def perform(task: Task, jobs: int) -> bytes | CwmError:
     """The finished run as an archive, or why it failed."""
     try:
-        fit = fit_experiment(task.spec, task.dataset, jobs)
-        with writing(task.spec.output.directory), tempfile.TemporaryDirectory() as name:
-            folder = Path(name)
+        with (
+            using_cores(jobs),
+            writing(task.spec.output.directory),
+            tempfile.TemporaryDirectory() as name,
+        ):
+            fit, folder = fit_experiment(task.spec, task.dataset), Path(name)
             write_run(fit, folder, task.spec_text)
             write_summary(folder, run_summary(fit))
-            return pack(folder, fit, _holdout(fit, jobs))
+            return pack(folder, fit, _holdout(fit))
     except MemoryError:
         return FitError("Out of memory.")
     except CwmError as error:
         return error
 
 
-def _holdout(fit: Fit, jobs: int) -> Holdout:
+def _holdout(fit: Fit) -> Holdout:
     try:
-        losses = held_out_losses(fit, jobs)
+        losses = held_out_losses(fit)
     except (FitError, InputError):  # a fold has too few rows for this size
         return None, None
     if not np.isfinite(losses).all():

@@ -5,17 +5,12 @@ from concurrent.futures import BrokenExecutor
 from functools import partial
 from typing import TypeVar
 
-from cwm_cli.core.parallel import all_cores, map_processes
+from cwm_cli.core.parallel import map_processes
 from cwm_cli.errors import CwmError, InputError
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 _CONNECT_SECONDS = 10
-
-
-def cores(jobs: int | None) -> int:
-    """`None` means every core, and so does scikit-learn's −1."""
-    return jobs if jobs and jobs > 0 else all_cores()
 
 
 def distribute(

@@ -20,8 +20,10 @@ _LEVEL = 0.9
 def calibrate(pool: Pool, weights: Array, validator: Validator, design: Design) -> Calibration:
     """The likeliest calibration, then stretched until the 90% band holds its share."""
     y, scaling = validator.y, design.scaling
-    if not design.family.standardised or len(y) < _FEWEST_ROWS:
+    if not design.family.standardised:
         return Calibration()
+    if len(y) < _FEWEST_ROWS:
+        return Calibration(trust=_BOUNDS[0][0])
     shift = float(np.log(scaling.scale[TARGET]))  # so that the search stops alike in any units
 
     def loss(values: Array) -> float:

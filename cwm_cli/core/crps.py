@@ -55,7 +55,7 @@ def _summed(mixture: Mixture, y: Array) -> Array:
     low, high = mixture.quantile(1e-5), mixture.quantile(1 - 1e-5)
     total = np.maximum(low - y, 0) + np.maximum(y - high, 0)
     stride = 1 + 2 * ((high - low) // _COUNT_POINTS)  # odd, so that each has a middle
-    for step in range(int(np.ceil((high - low) / stride).max(initial=0))):
+    for step in range(int(np.fmax.reduce(np.ceil((high - low) / stride), initial=0))):
         start = np.minimum(low + step * stride, high)
         width = np.minimum(stride, high - start)
         cdf = mixture.cdf(start + np.floor(width / 2))

@@ -45,6 +45,9 @@ class Design:
         self.basis = _shared_basis(structure.width, tuple(tuple(p.terms) for p in self.parts))
         self.iterative = any(part.iterative for part in self.parts)
 
+    def __reduce__(self) -> tuple:
+        return Design, (self.structure, self.scaling)
+
     @classmethod
     def of(cls, structure: Structure, rows: Rows) -> "Design":
         if structure.method == "classic":
@@ -58,8 +61,7 @@ class Design:
     @property
     def chunk_rows(self) -> int:
         """As many rows as keep their features and scores in the processor's cache."""
-        features, clusters = len(self.basis), self.structure.clusters
-        return max(384, min(96_000 // (features + clusters), 10**6 // (features * clusters)))
+        return max(384, min(13_000, 640_000 // (len(self.basis) + self.structure.clusters)))
 
     def features(self, rows: Rows) -> Array:
         """Every monomial of the standardised rows: (monomials, rows)."""

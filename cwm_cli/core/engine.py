@@ -12,7 +12,7 @@ from cwm_cli.core.part import State
 from cwm_cli.core.rows import Array, Rows, blocks
 
 _CACHED_VALUES = 8_000_000  # features are kept between passes up to this many
-_CHUNKS_PER_TASK = 8
+_CHUNKS_PER_TASK = 4
 
 
 class Sums(NamedTuple):

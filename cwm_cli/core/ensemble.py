@@ -11,6 +11,7 @@ from cwm_cli.core.distributions import StudentT
 from cwm_cli.core.mixture import Mixture
 from cwm_cli.core.rows import Array, Rows
 
+_DISSENT = 4.0  # standard deviations from the median forecast, at which a mixture's say is halved
 LEAST_GATE = 1e-3  # the other members cover what so small a gate would add
 
 
@@ -41,9 +42,9 @@ class Pool:
         each, components = self.each, self.each.components
         means, variances = (moment.reshape(self.shape) for moment in each.moments)
         shares = weights * (
-            variances**-calibration.trust if calibration.trust else np.ones(self.shape)
+            _credit(means, variances, calibration.trust) if calibration.trust else 1
         )
-        shares /= shares.sum(axis=1, keepdims=True)
+        shares = np.broadcast_to(shares / shares.sum(axis=-1, keepdims=True), self.shape)
         if calibration != Calibration():
             t = cast(StudentT, components)
             apart = means - np.vecdot(shares, means)[:, None]
@@ -52,6 +53,13 @@ class Pool:
             components = t.moved(shift, calibration.stretch)
         counts = each.counts.reshape(self.shape).sum(axis=1)
         return Mixture(counts, each.weights * each.spread(shares.ravel()), components)
+
+
+def _credit(means: Array, variances: Array, trust: float) -> Array:
+    """Less for a mixture that is unsure or far from the rest, as a polynomial gone astray is."""
+    usual_mean, usual_variance = np.median([means, variances], axis=2, keepdims=True)
+    dissent = (means - usual_mean) ** 2 / (_DISSENT**2 * usual_variance)
+    return (usual_variance / variances) ** trust / (1 + dissent**2)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import TypeVar
 
@@ -16,8 +17,23 @@ Result = TypeVar("Result")
 _controller = cache(ThreadpoolController)
 
 
-def all_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_core_limit: ContextVar[int | None] = ContextVar("cores", default=None)
+
+
+def cores() -> int:
+    """How many cores may be used here."""
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return _core_limit.get() or usable or 1
+
+
+@contextmanager
+def using_cores(jobs: int | None) -> Iterator[None]:
+    """`None` means every core, and so does scikit-learn's −1."""
+    token = _core_limit.set(jobs if jobs and jobs > 0 else None)
+    try:
+        yield
+    finally:
+        _core_limit.reset(token)
 
 
 @contextmanager

@@ -190,8 +190,8 @@ def _split(
         held = positions(bundles(usable.x, usable.groups), rng) < share
     if len(usable) - held.sum() < 2:
         raise InputError(
-            f"{table.source} leaves {_rows(len(usable) - held.sum())} to fit, of {len(table):,}; at "
-            "least 2 are needed. " + " ".join(_blanks(schema, table, every))
+            f"{table.source} leaves {_rows(len(usable) - held.sum())} to fit, of {len(table):,}; "
+            "at least 2 are needed. " + " ".join(_blanks(schema, table, every))
         )
     if share and not held.any():
         raise InputError(

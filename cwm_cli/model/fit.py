@@ -8,7 +8,7 @@ import numpy as np
 
 from cwm_cli.core.cluster_model import ClusterModel
 from cwm_cli.core.engine import Engine
-from cwm_cli.core.parallel import all_cores, numerics
+from cwm_cli.core.parallel import cores, numerics
 from cwm_cli.core.rows import Array
 from cwm_cli.core.search import History
 from cwm_cli.core.selection import Candidate
@@ -78,7 +78,7 @@ class Fit:
         if not history.design.structure.bayes:
             return history.objectives[list(iterations)] - self._log_jacobian
         with numerics():
-            engine = Engine(history.design, self.model.schema.rows(self.train), all_cores())
+            engine = Engine(history.design, self.model.schema.rows(self.train), cores())
             return (
                 engine.log_likelihoods([history.states[i] for i in iterations]) - self._log_jacobian
             )
@@ -152,7 +152,10 @@ class Fit:
         """The structures that validation compared, as the rows of a table."""
         shift = float(np.log(self.train.y).mean()) if self.model.schema.target.log else 0.0
         return [
-            {"name": reading.candidate_name(each.structure, self.model.is_ensemble), "nll": each.nll + shift}
+            {
+                "name": reading.candidate_name(each.structure, self.model.is_ensemble),
+                "nll": each.nll + shift,
+            }
             | (
                 {"weight": each.weight}
                 if self.model.is_ensemble

@@ -81,7 +81,8 @@ class Model:
         structure = self.leader.design.structure
         size = f"{self.clusters} cluster{'s' * (self.clusters > 1)} of order {self.order}"
         if isinstance(self.predictor, Ensemble):
-            size = f"an ensemble of {len(self.predictor.members)} members, led by {size}"
+            count = sum(len(member.fits) for member in self.predictor.members)
+            size = f"an ensemble of {count} mixtures, led by {size}"
         return f"{size}, {structure.family}, {structure.method}"
 
     @property

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from cwm_cli.core.crps import crps
 from cwm_cli.core.mixture import Mixture
-from cwm_cli.core.parallel import all_cores, map_threads, numerics
+from cwm_cli.core.parallel import cores, map_threads, numerics
 from cwm_cli.core.rows import Array, blocks
 from cwm_cli.data import as_table
 from cwm_cli.errors import InputError
@@ -161,7 +161,7 @@ class Prediction:
             known[:, block] = compute(mixture, block)
 
         with numerics():
-            list(map_threads(work, self._blocks, all_cores() if self._blocks else 1))
+            list(map_threads(work, self._blocks, cores()))
         if self._present.all():
             return known
         full = np.full((depth, len(self)), np.nan)

@@ -193,7 +193,8 @@ def explain_choice(candidates: list[Candidate], ensemble: bool) -> str:
     if ensemble:
         kept = sum(candidate.weight > 0 for candidate in candidates)
         return (
-            f"Of {len(candidates)} candidates, {kept} have a say. Their weights give the best "
+            f"Of {len(candidates)} candidates, {kept} have a say, each through one mixture a fold. "
+            "Their weights give the best "
             "predictions for rows that they were not fitted to."
         )
     winner = max(candidates, key=lambda candidate: candidate.weight)

@@ -7,7 +7,7 @@ import numpy as np
 from cwm_cli.core.design import Design
 from cwm_cli.core.em import Stopping
 from cwm_cli.core.families import FAMILIES
-from cwm_cli.core.parallel import all_cores, numerics
+from cwm_cli.core.parallel import cores, numerics
 from cwm_cli.core.rows import Array, sample_index
 from cwm_cli.core.search import Effort, Report, search, silent
 from cwm_cli.core.selection import SIZES, Candidate, select
@@ -26,12 +26,10 @@ _AUTO_ORDER_TERMS = 70
 _MOVES = 8
 
 
-def fit_experiment(
-    spec: Spec, dataset: Dataset | None = None, jobs: int | None = None, report: Report = silent
-) -> Fit:
+def fit_experiment(spec: Spec, dataset: Dataset | None = None, report: Report = silent) -> Fit:
     dataset = dataset or prepare(spec, load_source(spec))
     structure, rows = check_size(spec, dataset), dataset.schema.rows(dataset.train)
-    effort = _effort(spec, dataset, jobs or all_cores(), report)
+    effort = _effort(spec, dataset, report)
     candidates: list[Candidate] = []
     with numerics():
         design, orders = Design.of(structure, rows), _orders(spec, structure)
@@ -57,7 +55,7 @@ def fit_experiment(
     )
 
 
-def held_out_losses(fit: Fit, jobs: int) -> Array:
+def held_out_losses(fit: Fit) -> Array:
     """−log p(y | x) of each held-out row or, without any, of cross-validated training rows."""
     dataset, spec = fit.dataset, fit.spec
     if fit.holdout:
@@ -73,7 +71,7 @@ def held_out_losses(fit: Fit, jobs: int) -> Array:
     )
     losses = []
     for fold in dataset.folds(train, spec.seed):
-        model = fit_experiment(spec, replace(dataset, train=train.take(fold.train)), jobs).model
+        model = fit_experiment(spec, replace(dataset, train=train.take(fold.train))).model
         losses.append(_losses(model, train.take(fold.test)))
     return np.concatenate(losses)
 
@@ -127,7 +125,7 @@ def _orders(spec: Spec, structure: Structure) -> list[int]:
     ]
 
 
-def _effort(spec: Spec, dataset: Dataset, jobs: int, report: Report) -> Effort:
+def _effort(spec: Spec, dataset: Dataset, report: Report) -> Effort:
     fit = spec.fit
     # A plain likelihood is compared with other programs' to many digits; a bound only ranks.
     usual = (
@@ -136,7 +134,9 @@ def _effort(spec: Spec, dataset: Dataset, jobs: int, report: Report) -> Effort:
     stopping = Stopping(fit.iterations, fit.tolerance or usual)
     # Moves are tried on a sample, so on large data they cost little beside the final run.
     moves = min(len(dataset.train) // 8_000, _MOVES) * (fit.restarts > 1)
-    return Effort(fit.restarts, stopping, spec.seed, _centers(spec, dataset), moves, jobs, report)
+    return Effort(
+        fit.restarts, stopping, spec.seed, _centers(spec, dataset), moves, cores(), report
+    )
 
 
 def _centers(spec: Spec, dataset: Dataset) -> Array | None:

@@ -16,6 +16,7 @@ UNSEEN = -1.0
 MOST_LEVELS = 200
 LARGEST_VALUE = 1e100  # variances must stay finite in the data's units
 DAY = 86_400
+_MICROSECONDS = (-6.2e16, 2.534e17)  # about the years 5 to 9999
 
 
 @dataclass(frozen=True)
@@ -105,8 +106,10 @@ class Variable:
                 numbers.cast(pl.UInt32, strict=False)
             )
         if self.kind == "number":
-            return numbers
-        moments = (numbers * 1e6).round().cast(pl.Int64).cast(pl.Datetime("us"))
+            return numbers if self.most is None else numbers.cast(pl.Int64, strict=False)
+        moments = (
+            (numbers * 1e6).round().clip(*_MICROSECONDS).cast(pl.Int64).cast(pl.Datetime("us"))
+        )
         return moments if (numbers % DAY).abs().max() else moments.dt.date()
 
     def show(self, value: float, spread: float = 0.0) -> str:

@@ -15,7 +15,7 @@ from cwm_cli.model.forecast import distinct_name
 from cwm_cli.model.reading import parameters
 
 MOST_ITERATIONS = 200
-_MOST_CLUSTER_LINES = 2_000_000  # beyond it, fewer iterations are traced
+_MOST_CLUSTER_LINES = 500_000  # beyond it, fewer iterations are traced
 _BATCH_LINES = 200_000
 
 

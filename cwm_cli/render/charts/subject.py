@@ -58,7 +58,9 @@ class Subject:
         if self.classes:
             return extremes
         near = Axis.of(self.schema.target, extremes, pad=0.2)
-        edges = self.fit.model.predict_array(self.train.thin(200).x).interval(self.level)
+        x = self.train.x[[self.train.y.argmin(), self.train.y.argmax()]]
+        x = np.vstack([x, self.train.thin(200).x])
+        edges = self.fit.model.predict_array(x).interval(self.level)
         return np.append(extremes, np.clip(edges, near.low, near.high))
 
     @cached_property
