@@ -203,9 +203,8 @@ if __name__ == "__main__":
     kernels = {
         library["architecture"] for library in threadpool_info() if "architecture" in library
     }
-    print(
-        f"{os.cpu_count()} cores, BLAS kernels {', '.join(kernels)}. Sizes are rows × inputs × clusters.\n"
-    )
+    print(f"{os.cpu_count()} cores, BLAS kernels {', '.join(kernels)}.")
+    print("Sizes are rows × inputs × clusters.\n")
     print("| Work | Beside | Ours, s | Theirs, s | Ratio | Target |\n" + "| --- " * 6 + "|")
     for group in sys.argv[1:] or GROUPS:
         for work, peer, ours, theirs, target in GROUPS[group]():

@@ -89,8 +89,7 @@ def _finish(
     for task in tasks:
         if kept := checkpoints.find(task.spec_text):
             receive(task, kept)
-    # Sizes usually rise, and cores finish closer together when the long runs go first.
-    waiting = [task for task in reversed(tasks) if task.directory not in outcomes]
+    waiting = [task for task in tasks if task.directory not in outcomes]
     report("Running", len(outcomes), len(tasks))
     for task, result in distribute(perform, waiting, jobs, scheduler):
         if isinstance(result, CwmError):
