@@ -22,7 +22,7 @@ from cwm_cli.model.schema import Schema
 from cwm_cli.model.series import time_order
 from cwm_cli.spec import Spec
 
-_COUNTS = (1, 2, 3, 4, 6, 8, 10, 13, 16, 20, 26, 32, 40)
+_COUNTS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 32, 40)
 _PLAIN_TREND = 0.2
 _MOST_ROWS = 4_000
 _FEWEST_ROWS = 24
@@ -93,15 +93,15 @@ class _Pilot:
         return schema.observe(self.table).take(order[-_MOST_ROWS:])
 
     def best_count(self, form: Schema) -> int:
-        """Of the counts that predict one step about as well as any, the smallest.
+        """The count that predicts one step best, all being scored on the same rows.
 
-        An ensemble takes the largest, since its members learn which lags to ignore.
+        An ensemble takes the largest that comes close, as its members learn which lags to ignore.
         """
         usable = {}
         for count in _COUNTS:
             schema = _with_lags(form, count)
             rows = self.training(schema)
-            if rows.complete.sum() < max(_FEWEST_ROWS, 4 * count, len(rows) / 2):
+            if rows.complete.sum() < max(_FEWEST_ROWS, 2.5 * count, len(rows) / 2):
                 break
             usable[count], shared = (schema, rows), rows.complete
         losses = {
@@ -110,13 +110,10 @@ class _Pilot:
         }
         if not losses:
             return 1
-        best = min(losses.values(), key=np.mean)
-        close = [
-            count
-            for count, each in losses.items()
-            if (each - best).mean() <= (each - best).std() / np.sqrt(len(best))
-        ]
-        return close[-1 if self.spec.model.ensemble else 0]
+        best = min(losses, key=lambda count: losses[count].mean())
+        gaps = {count: each - losses[best] for count, each in losses.items()}
+        close = [c for c, gap in gaps.items() if gap.mean() <= gap.std() / np.sqrt(len(gap)) / 2]
+        return max(close, default=best) if self.spec.model.ensemble else best
 
     def _losses(self, schema: Schema, train: Observations) -> np.ndarray:
         """Out of fold, for an even mixture of a linear model and clustered ones."""

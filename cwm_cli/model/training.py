@@ -14,10 +14,11 @@ from cwm_cli.core.selection import SIZES, Candidate, select
 from cwm_cli.core.structure import MOST_TERMS, Structure
 from cwm_cli.core.validation import Validator
 from cwm_cli.errors import InputError
-from cwm_cli.model.dataset import Dataset, load_source, prepare
+from cwm_cli.model.dataset import Dataset, prepare
 from cwm_cli.model.fit import Fit
 from cwm_cli.model.model import Model
 from cwm_cli.model.observations import Observations
+from cwm_cli.model.source import load_source
 from cwm_cli.spec import Spec
 
 MOST_MOMENTS = 20_000_000  # clusters × terms²
