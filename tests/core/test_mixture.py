@@ -119,3 +119,16 @@ def test_a_pool_is_the_weighted_mixture_and_shrinks_about_its_mean():
     assert plain.cdf(y) == pytest.approx(0.7 * cdf_a(y) + 0.3 * cdf_b(y))
     assert shrunk.moments[0] == pytest.approx(plain.moments[0])
     assert shrunk.moments[1] == pytest.approx(plain.moments[1] / 4)
+
+
+def test_a_member_gone_astray_loses_its_say():
+    members = [build("t", [(1, center, 10)])[0] for center in (1.0, 1.1, 0.9, 5000)]
+    mean, variance = Pool(members).mix(np.full(4, 0.25), Calibration(trust=0.5)).moments
+    assert mean == pytest.approx(1, abs=0.01)
+    assert variance < 0.2
+
+
+def test_one_unsure_component_does_not_swamp_a_log_scale_forecast():
+    unsure = StudentT.of(np.zeros((2, 1)), np.array([[0.1], [6]]), np.array([[5.0]]))
+    logs = Mixture.of(np.array([[0.97], [0.03]]), unsure)
+    assert LogMixture(logs.counts, logs.weights, logs.components, 1.0).moments[0] < 1.1

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -189,3 +191,10 @@ def test_without_input_densities_it_is_a_mixture_of_regressions():
     assert model.details.parameter_count == 7
     assert np.ptp(model.gates(x[:, None]), axis=1).max() < 1e-12
     assert sorted(estimates(model, m)[0, 1] for m in (0, 1)) == pytest.approx([-1, 1], abs=0.05)
+
+
+def test_a_model_with_a_link_survives_pickling():
+    x, _, y, keys = two_clusters("poisson", 100)
+    model = cwm.fit(x, y, clusters=2, **keys)
+    copy = pickle.loads(pickle.dumps(model))
+    np.testing.assert_array_equal(copy.predict(x).mean, model.predict(x).mean)

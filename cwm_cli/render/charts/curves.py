@@ -122,7 +122,7 @@ def densities_chart(subject: Subject) -> Chart:
     last = len(fit.iterations) - 1
     peaks = [_densities(fit.at(last * part // 8), across, inputs).max() for part in range(9)]
     top = 1.08 * min(max(peaks), 1.6 * peaks[-1]) or 1.0
-    up = Axis("Cluster density", 0, top, "bare" if across.kind == "time" else "number")
+    up = Axis("Density", 0, top, "bare" if across.kind == "time" else "number")
     outline_x = np.concatenate([x[:1], x, x[-1:]])
 
     def marks(model: Model) -> list[Mark]:
