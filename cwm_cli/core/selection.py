@@ -17,6 +17,7 @@ SIZES = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
 _PATIENCE = 3
 _THOROUGH_ROWS = 400  # up to here, how hard a fit tries changes which size is best
 _CLOSE_ENOUGH = 0.02  # in NLL: the most that is given up for a smaller model
+_CLOSE_ENOUGH_FOR_ONE = 0.1
 _FEWEST_ROWS = 4  # a cluster
 
 
@@ -61,7 +62,9 @@ def select(
 
 def _allowance(design: Design, error: float) -> float:
     """Any clusters at all must prove themselves; between sizes, a near tie goes to the smaller."""
-    return 1.5 * error if design.structure.clusters == 1 else min(error, _CLOSE_ENOUGH)
+    if design.structure.clusters == 1:
+        return min(1.5 * error, _CLOSE_ENOUGH_FOR_ONE)
+    return min(error, _CLOSE_ENOUGH)
 
 
 def _climb(
