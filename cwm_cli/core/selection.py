@@ -45,7 +45,7 @@ def select(
     shapes = [replace(base.structure, order=o, relevance=r) for o in orders for r in scalings]
     tried = list(_climb(base, shapes, sizes, validator))
     if not tried:
-        raise FitError("No size could be fitted on every fold. Set `model.clusters` to a number.")
+        raise FitError("No candidate fits on every fold. Give numbers instead of `auto`.")
     best = min((losses for _, losses in tried), key=np.mean)
     errors = [float((losses - best).std() / np.sqrt(len(best))) for _, losses in tried]
     close = [

@@ -39,7 +39,8 @@ class Schema:
     def needs(self) -> list[str]:
         """The data's columns that a prediction reads."""
         history = [self.series.time, self.target] if self.series else []
-        return [each.name for each in (*history, *self.predictors, self.trials) if each]
+        read = (*history, *self.predictors, self.trials)  # the time may also be an input
+        return list(dict.fromkeys(each.name for each in read if each))
 
     @property
     def column_names(self) -> list[str]:

@@ -150,4 +150,5 @@ def _check_schema(schema: Schema) -> None:
                 and (not variable.log or variable.low > 0),
                 f"the levels or the range of {variable.name!r} are inconsistent",
             )
-    require(len(set(schema.needs)) == len(schema.needs), "two columns have one name")
+    names = [variable.name for variable in (*schema.predictors, schema.target)]
+    require(len(set(names)) == len(names), "two columns have one name")

@@ -101,3 +101,11 @@ def test_counts_are_forecast_as_counts():
     paths = cwm.fit(y, lags=2, clusters=1, family="poisson").forecast(5).paths
     assert paths.min() >= 0
     assert (paths == paths.round()).all()
+
+
+def test_the_time_can_also_be_an_input(tmp_path):
+    data = {"t": np.arange(60), "y": autoregression(60)}
+    model = cwm.fit(data, target="y", time="t", inputs=["t"], lags=1, clusters=1)
+    cwm.save(model, tmp_path / "model.json")
+    loaded = cwm.load(tmp_path / "model.json")
+    np.testing.assert_array_equal(loaded.predict(data).mean, model.predict(data).mean)
