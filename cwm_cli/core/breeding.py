@@ -89,7 +89,7 @@ class Breeder:
 
     def _sized(self, structure: Structure, clusters: int) -> Structure:
         structure = self._curved(structure)
-        terms = structure.term_count * max(1, structure.classes - 1)
+        terms = structure.coefficient_count
         most = min(_MOST_CLUSTERS, self.rows // 4, _MOST_POSTERIOR_VALUES // terms**2)
         return replace(structure, clusters=max(1, min(clusters, most)))
 
@@ -97,7 +97,7 @@ class Breeder:
         """Higher powers go to as many of the most relevant inputs as there is room for."""
         inputs = list(self.base.inputs)
         strengths = [self.relevance[columns].max() for _, columns in self.base.spans]
-        room = max(_MOST_CURVED_TERMS / max(1, structure.classes - 1), 1.5 * structure.width + 10)
+        room = max(_MOST_CURVED_TERMS / structure.outputs, 1.5 * structure.width + 10)
         for weakest in np.argsort(strengths)[:-1]:
             if replace(structure, inputs=tuple(inputs)).term_count <= room:
                 break

@@ -34,6 +34,10 @@ class ClusterModel:
     def _gate_polynomial(self) -> Array:
         return self.design.polynomial(self._forms[:-1])
 
+    @cached_property
+    def _polynomial(self) -> Array:
+        return self.design.polynomial(self._forms)
+
     def log_densities(self, rows: Rows) -> Array:
         """log w·p(x | cluster), as (clusters, rows)."""
         constant = sum(part.constant(rows) for part in self.design.parts[:-1])
@@ -51,11 +55,9 @@ class ClusterModel:
         scores *= 1 / temperature
         return Mixture.of(normalise(scores)[0], components, least)
 
-    def posterior(self, rows: Rows) -> tuple[Array, Array]:
-        """Responsibilities, and each row's joint log density less the parts' constants."""
-        design = self.design
-        polynomial = design.polynomial(self._forms)
-        return normalise(design.scores(self.state, polynomial, rows, design.features(rows))[0])
+    def responsibilities(self, rows: Rows) -> Array:
+        features = self.design.features(rows)
+        return normalise(self.design.scores(self.state, self._polynomial, rows, features)[0])[0]
 
     def draw_inputs(self, count: int, rng: np.random.Generator) -> Array:
         """(count, columns); NaN in the columns that have no distribution."""
@@ -67,7 +69,7 @@ class ClusterModel:
 
     def overlaps(self, rows: Rows) -> Array:
         """How alike each two clusters' responsibilities are: a cosine, 1 for duplicates."""
-        responsibilities = self.posterior(rows)[0]
+        responsibilities = self.responsibilities(rows)
         products = responsibilities @ responsibilities.T
         lengths = np.sqrt(products.diagonal())
         return products / np.outer(lengths, lengths)

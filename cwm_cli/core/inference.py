@@ -49,7 +49,7 @@ def standard_errors(model: ClusterModel, rows: Rows) -> Array | None:
     sample = rows.sample(max(2_000, _MOST_VALUES // max(design.parameter_count, len(design.basis))))
     features = design.features(sample)
     views = [View(sample, features, pairs) for pairs in design.basis.pairs]
-    shares = model.posterior(sample)[0]
+    shares = model.responsibilities(sample)
     shape = model.state[-1]["coefficients"].shape
     to_raw = np.kron(np.eye(shape[1]), unstandardiser(design))
     known = design.family.coefficient_covariance(model.state[-1], views[-1], shares)

@@ -168,7 +168,7 @@ class LogMixture(Mixture):
     def component_moments(self) -> tuple[Array, Array]:
         mean, variance = self.components.moments()
         variance = np.minimum(variance, min(self.widest, 100))
-        mean = _exp(mean + variance / 2)
+        mean = finite_exp(mean + variance / 2)
         return mean, mean**2 * np.expm1(variance)
 
     def cdf(self, y: Array) -> Array:
@@ -178,15 +178,15 @@ class LogMixture(Mixture):
         return np.where(y <= 0, -np.inf, self._logs.logpdf(np.log(y)) - np.log(y))
 
     def sample(self, count: int, rng: np.random.Generator) -> Array:
-        return _exp(self._logs.sample(count, rng))
+        return finite_exp(self._logs.sample(count, rng))
 
     def quantile(self, p: float) -> Array:
-        return _exp(self._logs.quantile(p))
+        return finite_exp(self._logs.quantile(p))
 
     def knots(self) -> Array:
-        return _exp(self._logs.knots()[1:-1])
+        return finite_exp(self._logs.knots()[1:-1])
 
 
-def _exp(values: Array) -> Array:
+def finite_exp(values: Array) -> Array:
     """Kept finite, and its square too."""
     return np.exp(np.minimum(values, 250))

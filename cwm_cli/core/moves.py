@@ -19,7 +19,7 @@ def split_and_merge(run: Run, attempts: int, rng: np.random.Generator) -> Run:
     points = engine.design.features(engine.rows)[1 : 2 + engine.design.structure.width]
     for _ in range(attempts):
         model = ClusterModel(engine.design, run.state)
-        shares = model.posterior(engine.rows)[0]
+        shares = model.responsibilities(engine.rows)
         overlap = np.triu(model.overlaps(engine.rows) + 1e-9, 1).ravel() ** 2
         kept, freed = divmod(rng.choice(len(overlap), p=overlap / overlap.sum()), clusters)
         sizes = shares.sum(axis=1) * ~np.isin(np.arange(clusters), (kept, freed))

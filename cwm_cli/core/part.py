@@ -160,6 +160,11 @@ class Family(Part):
         location = params["coefficients"][:, 0] @ view.terms[: self.size]
         return StudentT.of(center + scale * location, scale * np.sqrt(variance), df)
 
+    @staticmethod
+    def partly_exact(noiseless: np.ndarray) -> bool:
+        """Some noiseless clusters have collapsed; if all are, the data itself has no noise."""
+        return 0 < int(noiseless.sum()) < len(noiseless)
+
     def unbiasing(self, responsibilities: Array) -> Array:
         """n / (n − p), by which a maximum-likelihood dispersion is too small."""
         counts = responsibilities.sum(axis=1)

@@ -144,7 +144,7 @@ def _history(run: Run, keep_order: bool) -> History:
     elif design.structure.gaussian_columns[:1] == [0]:
         position = run.state[1]["center"][:, 0]
     else:
-        shares = model.posterior(sample)[0]
+        shares = model.responsibilities(sample)
         position = shares @ sample.x[:, 0] / shares.sum(axis=1)
     order = np.argsort(position, kind="stable")
     states = run.states | {len(run.objectives) - 1: run.state}

@@ -53,7 +53,7 @@ def from_responsibilities(engine: Engine, responsibilities: Array) -> State:
 
 def loosened(engine: Engine, state: State) -> State:
     """The same clusters, wider and overlapping, to settle anew on rows that they have not seen."""
-    shares = ClusterModel(engine.design, state).posterior(engine.rows)[0] ** _LOOSENESS
+    shares = ClusterModel(engine.design, state).responsibilities(engine.rows) ** _LOOSENESS
     return from_responsibilities(engine, shares / shares.sum(axis=0))
 
 

@@ -60,3 +60,13 @@ class Structure:
         """The number of coefficients of one local polynomial."""
         straight = len(self.straight_columns)
         return comb(self.width - straight + self.order, self.order) + straight * (self.order > 0)
+
+    @property
+    def outputs(self) -> int:
+        """The number of polynomials in one local model: one for each class but the first."""
+        return max(1, self.classes - 1)
+
+    @property
+    def coefficient_count(self) -> int:
+        """The number of coefficients of one local model."""
+        return self.term_count * self.outputs

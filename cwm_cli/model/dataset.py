@@ -24,7 +24,7 @@ from cwm_cli.model.model import check_target
 from cwm_cli.model.observations import Observations
 from cwm_cli.model.roles import assign_roles, declared_types
 from cwm_cli.model.schema import Schema
-from cwm_cli.model.series import time_order
+from cwm_cli.model.series import time_order, training_length
 from cwm_cli.model.source import Source
 from cwm_cli.spec import Spec
 from cwm_cli.spec.wording import quoted
@@ -142,10 +142,8 @@ def _split(
     held = np.zeros(len(every), bool)
     if schema.series:
         order = time_order(table, schema.series.time)[1]
-        every, held = (
-            every.take(order),
-            np.arange(len(order)) >= len(order) - round(share * len(order)),
-        )
+        every = every.take(order)
+        held = np.arange(len(order)) >= training_length(len(order), share)
     usable, held = every.take(every.complete), held[every.complete]
     if share and not schema.series and len(usable):
         rng = np.random.default_rng([spec.seed, 4])

@@ -19,7 +19,7 @@ from cwm_cli.model.forecast import simulate
 from cwm_cli.model.model import Model
 from cwm_cli.model.observations import Observations
 from cwm_cli.model.schema import Schema
-from cwm_cli.model.series import time_order
+from cwm_cli.model.series import time_order, training_length
 from cwm_cli.spec import Spec
 
 _COUNTS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 32, 40)
@@ -89,7 +89,7 @@ class _Pilot:
         """The latest rows that are not held out, in order of time, complete or not."""
         assert schema.series
         order = time_order(self.table, schema.series.time)[1]
-        order = order[: len(order) - round(self.spec.data.holdout * len(order))]
+        order = order[: training_length(len(order), self.spec.data.holdout)]
         return schema.observe(self.table).take(order[-_MOST_ROWS:])
 
     def best_count(self, form: Schema) -> int:

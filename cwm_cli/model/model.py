@@ -11,7 +11,7 @@ from cwm_cli.core.design import normalise
 from cwm_cli.core.distributions import StudentT
 from cwm_cli.core.ensemble import Ensemble
 from cwm_cli.core.families import FAMILIES
-from cwm_cli.core.mixture import LogMixture, Mixture
+from cwm_cli.core.mixture import LogMixture, Mixture, finite_exp
 from cwm_cli.core.monomials import TARGET
 from cwm_cli.core.parallel import numerics
 from cwm_cli.core.rows import Array, Rows
@@ -146,7 +146,7 @@ class Model:
 
     def responsibilities(self, observations: Observations) -> Array:
         with numerics():
-            return self.leader.posterior(self.schema.rows(observations))[0]
+            return self.leader.responsibilities(self.schema.rows(observations))
 
     def local_means(self, x: Array, trials: Array | None = None) -> Array:
         """Each local model's mean, (clusters, rows); for a logged target, its median."""
@@ -154,7 +154,7 @@ class Model:
             means = self.leader.local(self.schema.encode(x, trials=trials))[1].moments()[0]
         if self.schema.differenced:
             means = means + self.schema.baseline(x)
-        return np.exp(np.minimum(means, 250)) if self.schema.target.log else means
+        return finite_exp(means) if self.schema.target.log else means
 
     def regions(self) -> tuple[Array, Array]:
         """The clusters' centres and covariances over the engine's columns, in their units."""

@@ -48,6 +48,14 @@ class Schema:
         past = self.series.column_names(self.target) if self.series else []
         return past + [name for variable in self.predictors for name in variable.column_names]
 
+    @property
+    def logged_columns(self) -> np.ndarray:
+        """Which of the engine's columns are logarithms of the data's values."""
+        past = [self.target.log and not self.differenced] * len(
+            self.series.lags if self.series else ()
+        )
+        return np.array(past + [v.log for v in self.predictors for _ in v.column_names], bool)
+
     def observe(self, table: Table, with_target: bool = True) -> Observations:
         """Every row of the table, in order, with NaN for what is missing."""
         count, lagged = len(table), len(self.lagged)

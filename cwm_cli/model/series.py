@@ -73,3 +73,8 @@ def time_order(table: Table, time: Variable | None) -> tuple[Array | None, np.nd
             "A series has one row for each time."
         )
     return times, order
+
+
+def training_length(rows: int, holdout: float) -> int:
+    """How many of a series' first rows are fitted; the rest are held out."""
+    return rows - round(holdout * rows)

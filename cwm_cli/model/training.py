@@ -104,7 +104,7 @@ def check_size(spec: Spec, dataset: Dataset) -> Structure:
         raise InputError(
             f"{clusters:,} clusters are more than the {len(dataset.train):,} rows to fit them to."
         )
-    terms = max(structure.term_count * max(1, structure.classes - 1), structure.width + 1)
+    terms = max(structure.coefficient_count, structure.width + 1)
     if terms > MOST_TERMS or clusters * terms**2 > MOST_MOMENTS:
         raise InputError(
             f"Order {order} on {structure.width} input columns gives each of {clusters} cluster(s) "
@@ -118,11 +118,10 @@ def _orders(spec: Spec, structure: Structure) -> list[int]:
     if spec.model.ensemble and spec.model.order in (1, "auto"):
         return [1, 2, 3]
     wanted = [1, 0, 2, 3] if spec.model.order == "auto" else [structure.order]
-    outputs = max(1, structure.classes - 1)
     return wanted[:1] + [
         order
         for order in wanted[1:]
-        if replace(structure, order=order).term_count * outputs <= _AUTO_ORDER_TERMS
+        if replace(structure, order=order).coefficient_count <= _AUTO_ORDER_TERMS
     ]
 
 
@@ -149,11 +148,7 @@ def _centers(spec: Spec, dataset: Dataset) -> Array | None:
             f"fit.centers: each centre has {centers.shape[1]} value(s), but needs one for each of "
             f"the {len(columns)} Gaussian input(s)."
         )
-    names = dataset.schema.column_names
-    logged = [
-        names[column].startswith("log(") and names[column] not in dataset.schema.needs
-        for column in columns
-    ]
+    logged = dataset.schema.logged_columns[columns]
     if (centers[:, logged] <= 0).any():
         raise InputError("fit.centers: a centre must be above 0 in each input of `data.log`.")
     centers[:, logged] = np.log(centers[:, logged])

@@ -12,7 +12,6 @@ FAINT = "#a9b0bb"
 GRID = "#eceef1"
 BAND = "#e1e5eb"
 ACCENT = "#0072b2"
-CONTRAST = "#d55e00"
 
 TITLE_SIZE, LABEL_SIZE, TICK_SIZE = 25, 16, 14
 

@@ -46,7 +46,7 @@ def check_design(structure: Structure, scaling: Scaling) -> None:
         and 0 < structure.width < MOST_TERMS
         and 0 < structure.clusters <= 1000
         and 0 <= structure.order <= 10
-        and structure.term_count * max(1, structure.classes - 1) <= MOST_TERMS
+        and structure.coefficient_count <= MOST_TERMS
         and (structure.family != "multinomial" or structure.classes > 1),
         "a structure's sizes are out of range",
     )

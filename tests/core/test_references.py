@@ -86,7 +86,7 @@ def test_expanded_moments_match_plain_loops(order, width):
         logsumexp(scores, axis=0).sum(), abs=0.05
     )
     np.testing.assert_allclose(
-        ClusterModel(engine.design, state).posterior(rows)[0], shares, atol=1e-4
+        ClusterModel(engine.design, state).responsibilities(rows), shares, atol=1e-4
     )
 
 

@@ -59,8 +59,7 @@ class Gaussian(Family):
         return {"coefficients": coefficients, "variance": variance}
 
     def collapsed(self, params: Params) -> bool:
-        exact = params["variance"] <= SMALLEST_NOISE_VARIANCE
-        return 0 < int(exact.sum()) < len(exact)
+        return self.partly_exact(params["variance"] <= SMALLEST_NOISE_VARIANCE)
 
     def predict(self, params: Params, view: View) -> StudentT:
         return self.in_units(params, view, params["variance"][:, None], np.array([[NORMAL_DF]]))

@@ -43,5 +43,4 @@ class Positive(Linked):
         return {"shape": previous * (best / previous) ** step}
 
     def collapsed(self, params: Params) -> bool:
-        exact = params["shape"] > 0.1 / _SMALLEST_DEVIANCE
-        return 0 < int(exact.sum()) < len(exact)
+        return self.partly_exact(params["shape"] > 0.1 / _SMALLEST_DEVIANCE)

@@ -81,8 +81,7 @@ class Student(Generalised):
         return {**super().refit(params, moments, sums, step), "uncertainty": uncertainty}
 
     def collapsed(self, params: Params) -> bool:
-        exact = params["variance"] <= 2 * SMALLEST_NOISE_VARIANCE
-        return 0 < int(exact.sum()) < len(exact)
+        return self.partly_exact(params["variance"] <= 2 * SMALLEST_NOISE_VARIANCE)
 
     def predict(self, params: Params, view: View) -> StudentT:
         doubt = np.maximum(view.quadratic(params["uncertainty"]), 0)
