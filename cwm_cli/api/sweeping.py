@@ -9,8 +9,8 @@ from cwm_cli.api.comparison import Outcome, compare, write_comparison
 from cwm_cli.api.experiment import keep_data, overrides, spooled_input
 from cwm_cli.api.results import SweepResult
 from cwm_cli.api.settings import Plan, plan_sweep
-from cwm_cli.api.tasks import Task, perform, prepare_tasks
-from cwm_cli.api.workers import distribute
+from cwm_cli.api.tasks import Task, prepare_tasks
+from cwm_cli.api.workers import on_cluster, on_cores
 from cwm_cli.core.parallel import cores, using_cores
 from cwm_cli.core.search import Report, silent
 from cwm_cli.errors import CwmError, InputError
@@ -91,11 +91,14 @@ def _finish(
             receive(task, kept)
     waiting = [task for task in tasks if task.directory not in outcomes]
     report("Running", len(outcomes), len(tasks))
-    for task, result in distribute(perform, waiting, jobs, scheduler):
+    if scheduler:
+        results = on_cluster(waiting, checkpoints, scheduler)
+    else:
+        results = on_cores(waiting, checkpoints, jobs, draft.parent)
+    for task, result in results:
         if isinstance(result, CwmError):
             outcomes[task.directory] = result
         else:
-            checkpoints.keep(task.spec_text, result)
             receive(task, result)
         report("Running", len(outcomes), len(tasks))
     return outcomes, len(tasks) - len(waiting)

@@ -53,13 +53,13 @@ def prepare_tasks(plan: Plan, spool: Path | None) -> tuple[list[Task], dict[str,
     return tasks, problems
 
 
-def perform(task: Task, jobs: int) -> bytes | CwmError:
+def perform(task: Task, jobs: int = 1, scratch: Path | None = None) -> bytes | CwmError:
     """The finished run as an archive, or why it failed."""
     try:
         with (
             using_cores(jobs),
             writing(task.spec.output.directory),
-            tempfile.TemporaryDirectory() as name,
+            tempfile.TemporaryDirectory(dir=scratch) as name,
         ):
             fit, folder = fit_experiment(task.spec, task.dataset), Path(name)
             write_run(fit, folder, task.spec_text)

@@ -1,45 +1,40 @@
-"""Where a sweep's runs are performed: here, in other processes, or on a Dask cluster."""
+"""Where a sweep's runs are performed: on this machine's cores, or on a Dask cluster.
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
+Either way, a run is kept as a checkpoint as soon as it has finished.
+"""
+
+from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TypeVar
+from math import inf
+from pathlib import Path
 
-from cwm_cli.core.parallel import map_processes
+from cwm_cli.api.tasks import Task, perform
+from cwm_cli.core.processes import map_processes
 from cwm_cli.errors import CwmError, InputError
+from cwm_cli.store.checkpoint import Checkpoints
 
-Task = TypeVar("Task")
-Outcome = TypeVar("Outcome")
+Results = Iterator[tuple[Task, bytes | CwmError]]
 _CONNECT_SECONDS = 10
 
 
-def distribute(
-    perform: Callable[[Task, int], Outcome], tasks: Sequence[Task], jobs: int, scheduler: str | None
-) -> Iterator[tuple[Task, Outcome]]:
-    """Each task with its outcome, as it finishes. `perform` is told how many cores are its own."""
-    if scheduler:
-        yield from _on_cluster(perform, tasks, scheduler)
-    elif tasks:
-        work = partial(_numbered, perform, max(1, jobs // len(tasks)))
-        try:
-            for index, outcome in map_processes(work, list(enumerate(tasks)), jobs, ordered=False):
-                yield tasks[index], outcome
-        except BrokenExecutor:
-            raise CwmError(
-                "A worker was killed, perhaps for want of memory. "
-                "Run the sweep again to resume, with fewer `--jobs`."
-            ) from None
+def on_cores(tasks: Sequence[Task], checkpoints: Checkpoints, jobs: int, scratch: Path) -> Results:
+    work = partial(_perform_and_keep, checkpoints, max(1, jobs // max(1, len(tasks))), scratch)
+    return zip(tasks, map_processes(work, tasks, jobs, seconds=inf), strict=True)
 
 
-def _numbered(
-    perform: Callable[[Task, int], Outcome], jobs: int, task: tuple[int, Task]
-) -> tuple[int, Outcome]:
-    return task[0], perform(task[1], jobs)
+def _perform_and_keep(
+    checkpoints: Checkpoints, jobs: int, scratch: Path, task: Task
+) -> bytes | CwmError:
+    return _kept(checkpoints, task, perform(task, jobs, scratch))
 
 
-def _on_cluster(
-    perform: Callable[[Task, int], Outcome], tasks: Sequence[Task], address: str
-) -> Iterator[tuple[Task, Outcome]]:
+def _kept(checkpoints: Checkpoints, task: Task, result: bytes | CwmError) -> bytes | CwmError:
+    if isinstance(result, bytes):
+        checkpoints.keep(task.spec_text, result)
+    return result
+
+
+def on_cluster(tasks: Sequence[Task], checkpoints: Checkpoints, address: str) -> Results:
     try:
         from distributed import Client, KilledWorker, as_completed
     except ImportError:
@@ -49,10 +44,10 @@ def _on_cluster(
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
     with client:
-        futures = {client.submit(partial(perform, task, 1), pure=False): task for task in tasks}
+        futures = {client.submit(partial(perform, task), pure=False): task for task in tasks}
         try:
             for future in as_completed(futures):
-                yield futures[future], future.result()
+                yield futures[future], _kept(checkpoints, futures[future], future.result())
         except (KilledWorker, OSError) as error:
             raise CwmError(
                 f"The Dask cluster failed; run the sweep again to resume. {error}"

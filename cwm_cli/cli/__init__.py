@@ -4,7 +4,6 @@ import os
 import signal
 import sys
 import threading
-import warnings
 from contextlib import suppress
 from typing import Any
 
@@ -29,7 +28,6 @@ class _Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up, as for Ctrl-C
-        warnings.filterwarnings("ignore", r"\d+ tasks ", module="joblib")  # cancelled by Ctrl-C
         try:
             return super().invoke(context)
         except BrokenPipeError:

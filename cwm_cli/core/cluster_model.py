@@ -5,11 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from cwm_cli.core.design import Design, normalise
+from cwm_cli.core.design import Design
 from cwm_cli.core.distributions import Distribution
 from cwm_cli.core.mixture import Mixture
 from cwm_cli.core.part import State
 from cwm_cli.core.rows import Array, Rows
+from cwm_cli.core.shares import normalise
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,7 @@ class ClusterModel:
 
     @cached_property
     def _forms(self) -> list[Array]:
-        parts = zip(self.design.parts, self.state, strict=True)
-        return [part.form(params)[0] for part, params in parts]
+        return self.design.forms(self.state)
 
     @cached_property
     def _gate_polynomial(self) -> Array:
@@ -53,11 +53,11 @@ class ClusterModel:
         """A `temperature` above 1 blends the clusters more; gates below `least` are dropped."""
         scores, components = self.local(rows)
         scores *= 1 / temperature
-        return Mixture.of(normalise(scores)[0], components, least)
+        return Mixture.of(normalise(scores), components, least)
 
     def responsibilities(self, rows: Rows) -> Array:
         features = self.design.features(rows)
-        return normalise(self.design.scores(self.state, self._polynomial, rows, features)[0])[0]
+        return normalise(self.design.scores(self.state[-1], self._polynomial, rows, features)[0])
 
     def draw_inputs(self, count: int, rng: np.random.Generator) -> Array:
         """(count, columns); NaN in the columns that have no distribution."""

@@ -10,7 +10,7 @@ from cwm_cli.core.families import CONJUGATE_FAMILIES, FAMILIES
 from cwm_cli.core.inputs import DISCRETE_INPUTS
 from cwm_cli.core.inputs.gaussian import GaussianInputs
 from cwm_cli.core.monomials import TARGET, Basis
-from cwm_cli.core.part import Collect, Part, State, View, Weights, gather
+from cwm_cli.core.part import Collect, Params, Part, State, View, Weights, gather
 from cwm_cli.core.rows import Array, Rows
 from cwm_cli.core.scaling import Scaling
 from cwm_cli.core.structure import Structure
@@ -61,7 +61,14 @@ class Design:
     @property
     def chunk_rows(self) -> int:
         """As many rows as keep their features and scores in the processor's cache."""
-        return max(384, min(13_000, 640_000 // (len(self.basis) + self.structure.clusters)))
+        values = len(self.basis) + self.structure.clusters
+        return max(384, min(2_000, 640_000 // values), min(8_000, 80_000 // values))
+
+    def pass_seconds(self, rows: int) -> float:
+        """Roughly how long one core takes for a pass over so many rows."""
+        features, family = len(self.basis), self.family
+        cluster = (1 + features / 18) * (1 + 2 * family.iterative * family.outputs**1.5)
+        return 1e-9 * rows * (3 + features / 3 + self.structure.clusters * cluster)
 
     def features(self, rows: Rows) -> Array:
         """Every monomial of the standardised rows: (monomials, rows)."""
@@ -75,17 +82,20 @@ class Design:
         inputs *= 1 / scale[:TARGET, None]
         return self.basis.complete(features)
 
+    def forms(self, state: State) -> list[Array]:
+        return [part.form(params)[0] for part, params in zip(self.parts, state, strict=True)]
+
     def polynomial(self, forms: Iterable[Array]) -> Array:
         """The leading parts' forms added up, as coefficients of the features."""
         flat = np.concatenate([form.reshape(len(form), -1) for form in forms], axis=1)
         return gather(flat, self.basis.all_pairs[: flat.shape[1]], len(self.basis))
 
     def scores(
-        self, state: State, polynomial: Array, rows: Rows, features: Array
+        self, local: Params, polynomial: Array, rows: Rows, features: Array
     ) -> tuple[Array, Collect | None]:
         """Every cluster's log score for every row, less the parts' constants."""
         scores = polynomial @ features
-        visit = self.family.visit(state[-1], self.local_view(rows, features))
+        visit = self.family.visit(local, self.local_view(rows, features))
         if visit is None:
             return scores, None
         scores += visit[0]
@@ -100,20 +110,3 @@ class Design:
             {name: params[name][order] for name in part.shapes}
             for part, params in zip(self.parts, state, strict=True)
         )
-
-
-@lru_cache(maxsize=8)
-def _floors(count: int) -> Array:
-    return np.full(count, -200.0)
-
-
-def normalise(scores: Array) -> tuple[Array, Array]:
-    """Turn log scores into shares of each column, in place; also return the log of the totals."""
-    top = np.maximum.reduce(scores)
-    scores -= top
-    # Tinier shares would be slow subnormal numbers. NumPy is faster with a row than a scalar here.
-    np.maximum(scores, _floors(len(top)), out=scores)
-    np.exp(scores, out=scores)
-    totals = np.add.reduce(scores)
-    scores *= 1 / totals
-    return scores, top + np.log(totals)

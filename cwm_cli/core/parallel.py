@@ -1,5 +1,6 @@
-"""Spreading work over cores without changing its result."""
+"""The cores that may be used, and threads that share work without changing its result."""
 
+import multiprocessing
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -15,13 +16,13 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _controller = cache(ThreadpoolController)
-
-
 _core_limit: ContextVar[int | None] = ContextVar("cores", default=None)
 
 
 def cores() -> int:
-    """How many cores may be used here."""
+    """How many cores may be used here: by default all, but one in somebody's worker process."""
+    if multiprocessing.parent_process():
+        return _core_limit.get() or 1
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return _core_limit.get() or usable or 1
 
@@ -47,6 +48,7 @@ def numerics() -> Iterator[None]:
 def _set_up_numpy() -> None:
     np.seterr(all="ignore")
     np.setbufsize(256)  # with a larger buffer, broadcasting copies rows shorter than it
+    np.empty(3_000_000)  # once it has freed so large a block, glibc reuses the smaller ones
 
 
 def map_threads(
@@ -57,15 +59,3 @@ def map_threads(
         return map(work, tasks)
     with ThreadPoolExecutor(jobs, initializer=_set_up_numpy) as pool:
         return list(pool.map(work, tasks))
-
-
-def map_processes(
-    work: Callable[[Task], Result], tasks: Sequence[Task], jobs: int, ordered: bool = True
-) -> Iterable[Result]:
-    """For tasks that are mostly small operations. Results arrive as they finish."""
-    if jobs == 1 or len(tasks) < 2:
-        return map(work, tasks)
-    from joblib import Parallel, delayed
-
-    arrival = "generator" if ordered else "generator_unordered"
-    return Parallel(jobs, return_as=arrival, max_nbytes=None)(map(delayed(work), tasks))

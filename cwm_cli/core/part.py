@@ -198,9 +198,5 @@ class Weights(Part):
         counts = moments[:, 0, 0] + self.prior_rows
         return {"weight": counts / counts.sum()}
 
-    def draw(self, params: Params, cluster: np.ndarray, rng: np.random.Generator) -> Array:
-        """Values of an input part's `columns`, one row for each entry of `cluster`."""
-        return np.empty((len(cluster), 0))
-
     def describe(self, params: Params) -> dict[tuple[str, Monomial], Array]:
         return {("weight", ()): params["weight"]}

@@ -12,8 +12,9 @@ from cwm_cli.core.design import Design
 from cwm_cli.core.em import Run, Stopping
 from cwm_cli.core.engine import Engine
 from cwm_cli.core.moves import split_and_merge
-from cwm_cli.core.parallel import map_processes, numerics
+from cwm_cli.core.parallel import numerics
 from cwm_cli.core.part import State
+from cwm_cli.core.processes import expect_work, map_processes
 from cwm_cli.core.rows import Array, Rows, blocks
 from cwm_cli.core.starts import at_centers, loosened, start
 from cwm_cli.errors import FitError
@@ -21,6 +22,7 @@ from cwm_cli.errors import FitError
 DUPLICATE_OVERLAP = 0.995
 _RACE_ROWS = 2_000
 _HEAT = 8
+_USUAL_PASSES, _REFIT_SECONDS = 30, 1e-4
 
 Report = Callable[[str, int, int | None], None]  # a stage, steps done, and steps in all if known
 
@@ -65,6 +67,7 @@ def search(design: Design, rows: Rows, effort: Effort) -> History:
 def best_run(design: Design, rows: Rows, effort: Effort) -> Run:
     """On large data the starts race on a sample, and the winner then runs anew on all rows."""
     structure, stopping = design.structure, effort.stopping
+    expect_work(effort.jobs, _USUAL_PASSES * design.pass_seconds(len(rows)))
     enough = 12 * structure.clusters * (design.family.size + 2)
     sample = rows.sample(max(enough, min(max(len(rows) // 5, _RACE_ROWS), 10 * _RACE_ROWS)))
     if effort.restarts == 1 and (stopping.iterations or structure.method == "classic"):
@@ -95,10 +98,10 @@ def _race(engine: Engine, effort: Effort) -> list[Run]:
     if len(starts) <= _HEAT:
         return _heat(engine, effort, starts)
     heats = [starts[block] for block in blocks(len(starts), _HEAT)]
-    work = len(starts) * len(rows) * design.structure.clusters * len(design.basis)
+    seconds = len(starts) * _USUAL_PASSES * (design.pass_seconds(len(rows)) + _REFIT_SECONDS)
     race = partial(_heat_winner, design, rows, replace(effort, report=silent))
     runs = []
-    for done, found in enumerate(map_processes(race, heats, effort.jobs if work > 1e7 else 1)):
+    for done, found in enumerate(map_processes(race, heats, effort.jobs, seconds)):
         effort.report("Racing starts", done + 1, len(heats))
         runs += [Run(engine, state, effort.stopping, *trace) for state, *trace in found]
     return sorted(runs, key=lambda run: -run.objective)

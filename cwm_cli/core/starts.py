@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from cwm_cli.core.cluster_model import ClusterModel
-from cwm_cli.core.design import normalise
 from cwm_cli.core.engine import Engine
 from cwm_cli.core.part import State
 from cwm_cli.core.rows import Array
+from cwm_cli.core.shares import normalise
 
 Rng = np.random.Generator
 _LLOYD_STEPS = 8
@@ -64,8 +64,7 @@ def _blank(engine: Engine) -> State:
 def _points(engine: Engine, weighted: bool = True) -> Array:
     """The standardised target and inputs: (1 + columns, rows)."""
     structure = engine.design.structure
-    chunks = range(len(engine.chunks))
-    points = np.hstack([engine.features(chunk)[1 : 2 + structure.width] for chunk in chunks])
+    points = np.hstack([features[1 : 2 + structure.width] for _, features in engine.chunks])
     if weighted and structure.relevance:
         points[1:] *= np.array(structure.relevance)[:, None]
     return points
@@ -121,7 +120,7 @@ def _core_and_halo(engine: Engine, rng: Rng) -> Array:
 
 def _blurred(engine: Engine, rng: Rng) -> Array:
     distances = _spread_seeds(_points(engine), engine.design.structure.clusters, rng)
-    return normalise(-distances / (3 * distances.min(axis=0).mean() + 1e-6))[0]
+    return normalise(-distances / (3 * distances.min(axis=0).mean() + 1e-6))
 
 
 def _by_inputs(engine: Engine, rng: Rng) -> Array:

@@ -10,7 +10,8 @@ from cwm_cli.core.cluster_model import ClusterModel
 from cwm_cli.core.design import Design
 from cwm_cli.core.folds import Fold
 from cwm_cli.core.mixture import Mixture
-from cwm_cli.core.parallel import map_processes, numerics
+from cwm_cli.core.parallel import numerics
+from cwm_cli.core.processes import map_processes
 from cwm_cli.core.rows import Array, Rows, blocks, sample_index
 from cwm_cli.core.scaling import grid_step
 from cwm_cli.core.search import Effort, best_run, silent
@@ -18,7 +19,6 @@ from cwm_cli.errors import FitError
 
 Fits = tuple[ClusterModel, ...]
 _WORST_LOSS = 12.0  # above the median row's, so that one stray row cannot decide
-_WORTH_PROCESSES = 0.5  # seconds of work; below it, starting and feeding workers costs more
 
 
 @dataclass(frozen=True)
@@ -60,8 +60,10 @@ class Validator:
             for design in designs
             for fold in self.folds
         ]
-        jobs = self.effort.jobs if sum(map(self.seconds, designs)) > _WORTH_PROCESSES else 1
-        states = iter(map_processes(partial(_fit_fold, self.rows), tasks, jobs))
+        seconds = sum(map(self.seconds, designs))
+        states = iter(
+            [*map_processes(partial(_fit_fold, self.rows), tasks, self.effort.jobs, seconds)]
+        )
         found = [[next(states) for _ in self.folds] for _ in designs]
         return [
             tuple(ClusterModel(design, state) for state in each) if all(each) else None

@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 
 from cwm_cli.core.cluster_model import ClusterModel
-from cwm_cli.core.design import normalise
 from cwm_cli.core.distributions import StudentT
 from cwm_cli.core.ensemble import Ensemble
 from cwm_cli.core.families import FAMILIES
@@ -15,6 +14,7 @@ from cwm_cli.core.mixture import LogMixture, Mixture, finite_exp
 from cwm_cli.core.monomials import TARGET
 from cwm_cli.core.parallel import numerics
 from cwm_cli.core.rows import Array, Rows
+from cwm_cli.core.shares import normalise
 from cwm_cli.data import Table, as_table
 from cwm_cli.errors import InputError
 from cwm_cli.model.forecast import Forecast, Tail, forecast
@@ -142,7 +142,7 @@ class Model:
         )
 
     def gates(self, x: Array) -> Array:
-        return normalise(self.leader.log_densities(self.schema.encode(x)))[0]
+        return normalise(self.leader.log_densities(self.schema.encode(x)))
 
     def responsibilities(self, observations: Observations) -> Array:
         with numerics():

@@ -1,0 +1,96 @@
+"""Rows in cache-sized chunks, and sums over them that are the same for any number of jobs."""
+
+import operator
+import os
+import tempfile
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, partial, reduce
+from itertools import chain
+from typing import TypeVar
+
+import numpy as np
+
+from cwm_cli.core.design import Design
+from cwm_cli.core.parallel import numerics
+from cwm_cli.core.processes import has_help, map_processes
+from cwm_cli.core.rows import Array, Rows, blocks
+
+Item = TypeVar("Item")
+Sums = Sequence[Array]
+Visit = Callable[[Rows, Array], Sums]  # of a chunk's rows and their features
+
+_CACHED_VALUES = 4_000_000  # features are kept between passes up to this many
+_MOST_BATCHES = 48
+_MOST_SUMMED_VALUES = 10_000_000
+
+
+class Chunks:
+    """Chunks add up in order within fixed batches, and then the batches add up in order."""
+
+    def __init__(self, design: Design, rows: Rows, jobs: int = 1, cache: bool = True) -> None:
+        self.design, self.rows, self.jobs = design, rows, jobs
+        self.blocks = blocks(len(rows), design.chunk_rows)
+        moments = design.structure.clusters * len(design.basis)
+        count = min(len(self.blocks), _MOST_BATCHES, 2 + _MOST_SUMMED_VALUES // moments)
+        self.batches = _split(range(len(self.blocks)), count)
+        self.seconds = design.pass_seconds(len(rows))
+        self.cached: list[tuple[Rows, Array]] = []
+        if cache and len(rows) * len(design.basis) <= _CACHED_VALUES:
+            self.cached = list(self)
+
+    def __getitem__(self, index: int) -> tuple[Rows, Array]:
+        if self.cached:
+            return self.cached[index]
+        rows = self.rows.take(self.blocks[index])
+        return rows, self.design.features(rows)
+
+    def __iter__(self) -> Iterator[tuple[Rows, Array]]:
+        return map(self.__getitem__, range(len(self.blocks)))
+
+    def total(self, visit: Visit) -> Sums:
+        """`visit` may be sent to other processes, so it is no closure."""
+        if len(self.blocks) == 1:
+            return visit(*self[0])
+        jobs = self.jobs if has_help(self.jobs, self.seconds) and self._copy else 1
+        shares = _split(self.batches, min(jobs, len(self.batches)))
+        sums = map_processes(partial(self._batch_sums, visit), shares, jobs, self.seconds)
+        return add(chain.from_iterable(sums))
+
+    def _batch_sums(self, visit: Visit, batches: Sequence[Sequence[int]]) -> list[Sums]:
+        with numerics():
+            return [add(visit(*self[index]) for index in batch) for batch in batches]
+
+    @cached_property
+    def _copy(self) -> str | None:
+        """A private temporary file of the columns, for helpers to map; None without room."""
+        rows = self.rows
+        try:
+            handle, path = tempfile.mkstemp(prefix="cwm-")
+            weakref.finalize(self, os.remove, path)
+            with os.fdopen(handle, "wb") as file:
+                for column in (*rows.x.T, rows.y, *([] if rows.trials is None else [rows.trials])):
+                    file.write(np.ascontiguousarray(column, float).data)
+        except OSError:
+            return None
+        return path
+
+    def __reduce__(self) -> tuple:
+        return _mapped, (self.design, self._copy, len(self.rows))
+
+
+def _mapped(design: Design, path: str, count: int) -> Chunks:
+    columns, width = (
+        np.asarray(np.memmap(path, float, "r")).reshape(-1, count),
+        design.structure.width,
+    )
+    return Chunks(design, Rows(columns[:width].T, *columns[width:]), cache=False)
+
+
+def add(sums: Iterable[Sums]) -> Sums:
+    return reduce(lambda a, b: list(map(operator.add, a, b)), sums)
+
+
+def _split(items: Sequence[Item], count: int) -> list[Sequence[Item]]:
+    """`count` runs of nearly equal length, the longer ones last."""
+    return [items[len(items) * i // count : len(items) * (i + 1) // count] for i in range(count)]

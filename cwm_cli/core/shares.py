@@ -1,0 +1,45 @@
+"""From log scores, (clusters, rows), to each cluster's share of each row."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from cwm_cli.core.rows import Array
+
+_FLOOR = -200.0  # tinier shares would become slow subnormal numbers
+_REACH = 140.0  # of a row's log total from 0, within which the floor is negligible
+
+
+@lru_cache(maxsize=8)
+def _floors(count: int) -> Array:
+    """NumPy is faster with a row of them than with a scalar."""
+    return np.full(count, _FLOOR)
+
+
+def normalise(scores: Array) -> Array:
+    """The shares, for scores of any size. The scores are overwritten."""
+    scores -= np.maximum.reduce(scores)
+    return _exponentiate(scores, scores)[0]
+
+
+def shares_and_total(scores: Array) -> tuple[Array, Array]:
+    """The shares, and the sum over the rows of the log of their totals.
+
+    A fit's standardised scores seldom need shifting, which would take two more sweeps over them.
+    """
+    shares, totals = _exponentiate(scores)
+    log_totals = np.log(totals)
+    if not np.maximum.reduce(np.abs(log_totals)) < _REACH:
+        far = np.flatnonzero(~(np.abs(log_totals) < _REACH))
+        top = np.maximum.reduce(shifted := scores.take(far, axis=1))
+        shares[:, far], totals = _exponentiate(shifted - top)
+        log_totals[far] = top + np.log(totals)
+    return shares, np.add.reduce(log_totals)
+
+
+def _exponentiate(scores: Array, out: Array | None = None) -> tuple[Array, Array]:
+    shares = np.maximum(scores, _floors(scores.shape[1]), out=out)
+    np.exp(shares, out=shares)
+    totals = np.add.reduce(shares)
+    shares *= np.reciprocal(totals)
+    return shares, totals
