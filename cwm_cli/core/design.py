@@ -61,13 +61,14 @@ class Design:
     @property
     def chunk_rows(self) -> int:
         """As many rows as keep their features and scores in the processor's cache."""
-        values = len(self.basis) + self.structure.clusters
-        return max(384, min(2_000, 640_000 // values), min(8_000, 80_000 // values))
+        values = len(self.basis) + self.structure.clusters * self.family.outputs**2
+        least = min(384, 1 + 16_000_000 // values)  # matrix products are slow on fewer
+        return max(least, min(2_000, 640_000 // values), min(8_000, 80_000 // values))
 
     def pass_seconds(self, rows: int) -> float:
         """Roughly how long one core takes for a pass over so many rows."""
         features, family = len(self.basis), self.family
-        cluster = (1 + features / 18) * (1 + 2 * family.iterative * family.outputs**1.5)
+        cluster = (1 + features / 18) * (1 + 1.5 * family.iterative * family.outputs**1.5)
         return 1e-9 * rows * (3 + features / 3 + self.structure.clusters * cluster)
 
     def features(self, rows: Rows) -> Array:

@@ -57,7 +57,7 @@ class StudentT(Distribution):
 
     @classmethod
     def of(cls, location: Array, scale: Array, df: Array) -> "StudentT":
-        return cls(location, scale, df, np.log(poch(df / 2, 0.5) / np.sqrt(np.pi * df)))
+        return cls(location, scale, df, t_log_peak(df))
 
     def moments(self) -> tuple[Array, Array]:
         return self.location, self.scale**2 * (self.df / (self.df - 2))
@@ -93,6 +93,10 @@ class StudentT(Distribution):
 
     def moved(self, shift: Array | float, stretch: Array | float = 1.0) -> "StudentT":
         return StudentT(self.location + shift, self.scale * stretch, self.df, self.log_peak)
+
+
+def t_log_peak(df: Array) -> Array:
+    return np.log(poch(df / 2, 0.5) / np.sqrt(np.pi * df))
 
 
 def log_choose(trials: Array | float, successes: Array) -> Array:

@@ -105,7 +105,7 @@ def test_threads_do_not_change_a_bit():
     engine = tanh_engine(4, count=200_000)
     state = start(tanh_engine(4), 0, np.random.default_rng(0))
     one, two = engine.expect(state), Engine(engine.design, engine.rows, 2).expect(state)
-    assert len(engine.tasks) > 1
+    assert len(engine.chunks.batches) > 1
     assert one.objective == two.objective
     assert one.moments.tobytes() == two.moments.tobytes()
 

@@ -1,13 +1,12 @@
 """Positive targets whose spread is proportional to their mean."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import digamma, gammainc, gammaln, zeta
 
 from cwm_cli.core.distributions import Distribution
-from cwm_cli.core.families.generalised import Derivatives
+from cwm_cli.core.families.generalised import Derivatives, Differentiate
 from cwm_cli.core.families.positive import Positive
 from cwm_cli.core.monomials import Monomial
 from cwm_cli.core.part import Params, View
@@ -23,7 +22,8 @@ class GammaAmounts(Distribution):
         return self.mean, self.mean**2 / self.shape
 
     def logpdf(self, y: Array) -> Array:
-        density = _log_density(_deviance(y, self.mean), self.shape) - np.log(y)
+        ratio = y / self.mean
+        density = _log_peak(self.shape) - self.shape * (ratio - 1 - np.log(ratio)) - np.log(y)
         return np.where(y > 0, density, -np.inf)
 
     def cdf(self, y: Array) -> Array:
@@ -37,13 +37,15 @@ class Gamma(Positive):
     def constant(self, rows: Rows) -> Array:
         return -np.log(rows.y)
 
-    def score(
-        self, params: Params, eta: Array, rows: Rows
-    ) -> tuple[Array, Callable[[], Derivatives]]:
-        mean, shape = self.link.mean(eta[:, 0]), params["shape"][:, None]
-        deviance = _deviance(rows.y, mean)
-        return _log_density(deviance, shape), lambda: self.derivatives(
-            eta, mean, rows.y, shape / mean**2, deviance
+    def log_peak(self, params: Params) -> Array:
+        return _log_peak(params["shape"])
+
+    def usual_score(self, params: Params, eta: Array, rows: Rows) -> tuple[Array, Differentiate]:
+        log_ratio = np.subtract(np.log(rows.y), eta, out=eta)
+        excess = np.expm1(log_ratio)
+        deviance = np.subtract(excess, log_ratio, out=eta)
+        return -params["shape"][:, None] * deviance, lambda weights: Derivatives(
+            np.multiply(excess, weights, out=excess), weights, (deviance,)
         )
 
     def best_shape(self, deviance: Array, prior: Array) -> Array:
@@ -61,10 +63,5 @@ class Gamma(Positive):
         return {("shape", ()): params["shape"]}
 
 
-def _deviance(y: Array, mean: Array) -> Array:
-    ratio = y / mean
-    return ratio - 1 - np.log(ratio)
-
-
-def _log_density(deviance: Array, shape: Array) -> Array:
-    return shape * (np.log(shape) - 1) - gammaln(shape) - shape * deviance
+def _log_peak(shape: Array) -> Array:
+    return shape * (np.log(shape) - 1) - gammaln(shape)

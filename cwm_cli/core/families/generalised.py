@@ -6,9 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cwm_cli.core.families.links import LINKS
 from cwm_cli.core.linear import damped_solve
-from cwm_cli.core.monomials import TARGET
 from cwm_cli.core.part import Collect, Family, Params, View
 from cwm_cli.core.rows import Array, Rows
 from cwm_cli.core.scaling import Scaling
@@ -19,9 +17,16 @@ _LONGEST_STEP = 4.0  # in the root mean square of η over a cluster's rows
 
 
 class Derivatives(NamedTuple):
-    gradient: Array  # of the log density in η: (clusters, outputs, rows)
-    curvature: Array  # its expected negative Hessian: (clusters, outputs, outputs, rows)
+    """Of a row's log density in η, less the cluster's factor `sharpness`."""
+
+    gradient: Array  # (clusters, outputs, rows)
+    curvature: Array  # the expected negative Hessian's upper triangle: (clusters, entries, rows)
     statistics: tuple[Array, ...] = ()  # (clusters, rows) each, for the shape parameters
+
+
+# Given the rows' weights, by which it multiplies the gradient and the curvature. It is called
+# at most once, and may overwrite the scores.
+Differentiate = Callable[[Array], Derivatives]
 
 
 class Generalised(Family):
@@ -36,16 +41,27 @@ class Generalised(Family):
         self.precision = precision.ravel() / (_PRIOR_SD * self.unit) ** 2
         self.prior_mean = np.zeros((self.outputs, self.size))
         self.prior_mean[:, 0] = self.origin
+        upper = np.triu_indices(self.outputs)
+        self.entries = np.empty((self.outputs, self.outputs), int)  # places in the curvature
+        self.entries[upper] = self.entries.T[upper] = np.arange(len(upper[0]))
 
     def typical_value(self) -> tuple[float, float]:
         """A neutral η, and the size of a large change in it."""
         return 0.0, 1.0
 
     @abstractmethod
-    def score(
-        self, params: Params, eta: Array, rows: Rows
-    ) -> tuple[Array, Callable[[], Derivatives]]:
-        """Log densities less `constant`, given η (clusters, outputs, rows)."""
+    def score(self, params: Params, eta: Array, rows: Rows) -> tuple[Array, Differentiate]:
+        """Log densities less `constant` and `log_peak`, given η (clusters, outputs, rows).
+
+        It may overwrite η: the fewer arrays a pass makes, the more of them stay in the cache.
+        """
+
+    def log_peak(self, params: Params) -> Array | float:
+        """The part of each cluster's log density that is the same for all rows."""
+        return 0.0
+
+    def sharpness(self, params: Params) -> Array | float:
+        return 1.0
 
     def refit_shape(self, params: Params, counts: Array, sums: list[Array], step: float) -> Params:
         return {}
@@ -63,7 +79,9 @@ class Generalised(Family):
         return {"coefficients": np.tile(self.prior_mean, (self.clusters, 1, 1)), **shape}
 
     def form(self, params: Params) -> tuple[Array, float]:
-        return super().form(params)[0], -0.5 * (self._offset(params) ** 2 * self.precision).sum()
+        form, _ = super().form(params)
+        form[:, 0, 0] = self.log_peak(params)
+        return form, -0.5 * (self._offset(params) ** 2 * self.precision).sum()
 
     def _offset(self, params: Params) -> Array:
         return (params["coefficients"] - self.prior_mean).reshape(self.clusters, 1, -1)
@@ -77,23 +95,27 @@ class Generalised(Family):
         scores, differentiate = self.score(params, self.eta(params, terms), view.rows)
 
         def collect(responsibilities: Array) -> list[Array]:
-            gradient, curvature, statistics = differentiate()
+            gradient, curvature, statistics = differentiate(responsibilities)
+            slopes = gradient.reshape(-1, terms.shape[-1]) @ terms.T
             return [
-                (gradient * responsibilities[:, None]) @ terms.T,
-                view.moments(curvature * responsibilities[:, None, None]),
+                slopes.reshape(self.clusters, 1, -1),
+                view.moments(curvature),
                 *(np.vecdot(statistic, responsibilities) for statistic in statistics),
             ]
 
         return scores, collect
 
-    def information(self, curvature: Array) -> Array:
+    def information(self, params: Params, curvature: Array) -> Array:
         side = self.outputs * self.size
-        return curvature.swapaxes(2, 3).reshape(-1, side, side) + np.diag(self.precision)
+        blocks = curvature[:, self.entries].swapaxes(2, 3).reshape(-1, side, side)
+        return blocks * np.reshape(self.sharpness(params), (-1, 1, 1)) + np.diag(self.precision)
 
     def refit(self, params: Params, moments: Array, sums: list[Array], step: float) -> Params:
         gradient, curvature, *statistics = sums
-        pull = gradient.reshape(self.clusters, 1, -1) - self.precision * self._offset(params)
-        move = damped_solve(self.information(curvature), pull).reshape(gradient.shape)
+        pull = gradient * np.reshape(self.sharpness(params), (-1, 1, 1))
+        pull -= self.precision * self._offset(params)
+        move = damped_solve(self.information(params, curvature), pull)
+        move = move.reshape(self.clusters, self.outputs, self.size)
         counts = moments[:, 0, 0]
         length = np.sqrt(np.abs((move @ moments) * move).sum((1, 2)) / counts) / self.unit
         move *= (step / np.maximum(length / _LONGEST_STEP, 1))[:, None, None]
@@ -102,42 +124,16 @@ class Generalised(Family):
 
     def coefficient_covariance(self, params: Params, view: View, responsibilities: Array) -> Array:
         curvature = self.visit(params, view)[1](responsibilities)[1]
-        covariance = np.linalg.pinv(self.information(curvature), hermitian=True)
+        covariance = np.linalg.pinv(self.information(params, curvature), hermitian=True)
         if self.shape_names:
             covariance *= self.unbiasing(responsibilities)[:, None, None]
         return covariance
 
     def gradients(self, params: Params, view: View, responsibilities: Array) -> Array:
         terms = view.terms
-        gradient, _, statistics = self.score(params, self.eta(params, terms), view.rows)[1]()
+        differentiate = self.score(params, self.eta(params, terms), view.rows)[1]
+        gradient, _, statistics = differentiate(np.ones_like(responsibilities))
         slopes = (gradient[:, :, None] * terms).reshape(self.clusters, -1, terms.shape[-1])
         shares = responsibilities / responsibilities.sum(axis=1, keepdims=True)
-        centred = [s - np.vecdot(s, shares)[:, None] for s in statistics[: len(self.shape_names)]]
+        centred = [s - np.vecdot(s, shares)[:, None] for s in statistics]
         return np.concatenate([slopes, *(statistic[:, None] for statistic in centred)], axis=1)
-
-
-class Linked(Generalised):
-    """A generalised linear model: the mean is a link's inverse of the polynomial."""
-
-    default_link = "log"
-
-    def __init__(self, structure: Structure, scaling: Scaling) -> None:
-        self.link = LINKS[structure.link or self.default_link]
-        super().__init__(structure, scaling)
-
-    def typical_value(self) -> tuple[float, float]:
-        value = float(self.link.value(np.array(self.scaling.center[TARGET] or 0.01)))
-        return value, value if self.link.has_units else 1.0
-
-    def mean(self, params: Params, view: View) -> Array:
-        return self.link.mean(self.eta(params, view.terms)[:, 0])
-
-    def derivatives(
-        self, eta: Array, mean: Array, y: Array, precision: Array, *statistics: Array
-    ) -> Derivatives:
-        """For a target `y` with this mean and variance 1 / `precision`."""
-        slope = self.link.slope(eta[:, 0], mean)
-        weight = slope * precision
-        return Derivatives(
-            ((y - mean) * weight)[:, None], (slope * weight)[:, None, None], statistics
-        )

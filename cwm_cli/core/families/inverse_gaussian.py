@@ -1,13 +1,12 @@
 """Positive targets whose variance grows with the cube of their mean."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import erfcx, ndtr
 
 from cwm_cli.core.distributions import Distribution
-from cwm_cli.core.families.generalised import Derivatives
+from cwm_cli.core.families.generalised import Derivatives, Differentiate
 from cwm_cli.core.families.positive import Positive
 from cwm_cli.core.monomials import TARGET, Monomial
 from cwm_cli.core.part import LOG_2PI, Params, View
@@ -20,10 +19,11 @@ class WaldAmounts(Distribution):
     shape: Array
 
     def moments(self) -> tuple[Array, Array]:
-        return self.mean, self.mean**3 / self.shape
+        return self.mean, self.mean**2 * (self.mean / self.shape)
 
     def logpdf(self, y: Array) -> Array:
-        density = np.log(self.shape) / 2 - self.shape * _deviance(y, self.mean) + _constant(y)
+        deviance = (y / self.mean - 1) ** 2 / (2 * y)
+        density = np.log(self.shape) / 2 - self.shape * deviance + _constant(y)
         return np.where(y > 0, density, -np.inf)
 
     def cdf(self, y: Array) -> Array:
@@ -43,29 +43,33 @@ class InverseGaussian(Positive):
         return _constant(rows.y)
 
     def _shape(self, params: Params) -> Array:
-        return params["shape"][:, None] * self.scaling.center[TARGET]
+        return params["shape"] * self.scaling.center[TARGET]
 
-    def score(
-        self, params: Params, eta: Array, rows: Rows
-    ) -> tuple[Array, Callable[[], Derivatives]]:
-        mean, shape = self.link.mean(eta[:, 0]), self._shape(params)
-        deviance = _deviance(rows.y, mean)
-        return np.log(shape) / 2 - shape * deviance, lambda: self.derivatives(
-            eta, mean, rows.y, shape / mean**3, deviance * self.scaling.center[TARGET]
-        )
+    def log_peak(self, params: Params) -> Array:
+        return np.log(self._shape(params)) / 2
+
+    def usual_score(self, params: Params, eta: Array, rows: Rows) -> tuple[Array, Differentiate]:
+        unit = self.scaling.center[TARGET]
+        y, inverse = rows.y / unit, np.exp(np.subtract(np.log(unit), eta, out=eta), out=eta)
+        excess = y * inverse
+        excess -= 1
+        deviance = excess**2
+        deviance *= 0.5 / y
+
+        def differentiate(weights: Array) -> Derivatives:
+            curvature = np.multiply(inverse, weights, out=inverse)
+            return Derivatives(np.multiply(excess, curvature, out=excess), curvature, (deviance,))
+
+        return -params["shape"][:, None] * deviance, differentiate
 
     def best_shape(self, deviance: Array, prior: Array) -> Array:
         return (0.5 + prior) / deviance
 
     def predict(self, params: Params, view: View) -> WaldAmounts:
-        return WaldAmounts(self.mean(params, view), self._shape(params))
+        return WaldAmounts(self.mean(params, view), self._shape(params)[:, None])
 
     def describe(self, params: Params) -> dict[tuple[str, Monomial], Array]:
-        return {("shape", ()): self._shape(params)[:, 0]}
-
-
-def _deviance(y: Array, mean: Array) -> Array:
-    return (y / mean - 1) ** 2 / (2 * y)
+        return {("shape", ()): self._shape(params)}
 
 
 def _constant(y: Array) -> Array:

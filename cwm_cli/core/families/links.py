@@ -17,7 +17,7 @@ class Link(NamedTuple):
 
 
 def _exp(eta: Array) -> Array:
-    return np.exp(np.clip(eta, -100, 100))
+    return np.exp(np.clip(eta, -700, 700))
 
 
 def _positive(eta: Array) -> Array:

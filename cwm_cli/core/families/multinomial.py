@@ -4,14 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import log_softmax
 
 from cwm_cli.core.distributions import Distribution
-from cwm_cli.core.families.generalised import Derivatives, Generalised
+from cwm_cli.core.families.generalised import Derivatives, Differentiate, Generalised
 from cwm_cli.core.part import Params, View
 from cwm_cli.core.rows import Array, Rows
 from cwm_cli.core.scaling import Scaling
 from cwm_cli.core.structure import Structure
+
+_LEAST_LOG = -100.0  # of a chance
 
 
 @dataclass(frozen=True)
@@ -44,25 +45,36 @@ class Multinomial(Generalised):
         self.outputs = structure.classes - 1
         super().__init__(structure, scaling)
 
-    def score(
-        self, params: Params, eta: Array, rows: Rows
-    ) -> tuple[Array, Callable[[], Derivatives]]:
-        log_chances = _log_chances(eta)
-        observed = rows.y == np.arange(self.outputs + 1)[:, None]
+    def score(self, params: Params, eta: Array, rows: Rows) -> tuple[Array, Differentiate]:
+        observed = (rows.y == np.arange(1, self.outputs + 1)[:, None]).astype(float)
+        scores = np.einsum("mkn,kn->mn", eta, observed)
+        chances, log_first = _softmax(eta)
+        scores += log_first
 
-        def differentiate() -> Derivatives:
-            chances = np.exp(log_chances[:, 1:])
-            curvature = chances[:, None] * (np.eye(self.outputs)[:, :, None] - chances[:, :, None])
-            return Derivatives(
-                observed[1:] - chances, curvature + 1e-14 * np.eye(self.outputs)[..., None]
-            )
+        def differentiate(weights: Array) -> Derivatives:
+            weighted = chances * -weights[:, None]
+            curvature = np.empty((self.clusters, self.entries.max() + 1, len(rows)))
+            for k, first in enumerate(self.entries.diagonal()):
+                line = curvature[:, first : first + self.outputs - k]
+                np.multiply(weighted[:, k, None], chances[:, k:], out=line)
+                line[:, 0] -= (1 + 1e-14) * weighted[:, k]
+            gradient = np.multiply(observed, weights[:, None], out=chances)
+            gradient += weighted
+            return Derivatives(gradient, curvature)
 
-        return (log_chances * observed).sum(axis=1), differentiate
+        return scores.clip(_LEAST_LOG, 0, out=scores), differentiate
 
     def predict(self, params: Params, view: View) -> Classes:
-        return Classes(np.exp(_log_chances(self.eta(params, view.terms))).swapaxes(0, 1))
+        others, log_first = _softmax(self.eta(params, view.terms))
+        first = np.exp(np.maximum(log_first, _LEAST_LOG))
+        return Classes(np.concatenate([first[None], others.swapaxes(0, 1)]))
 
 
-def _log_chances(eta: Array) -> Array:
-    odds = np.concatenate([np.zeros_like(eta[:, :1]), eta], axis=1)
-    return np.maximum(log_softmax(odds, axis=1), -100)
+def _softmax(eta: Array) -> tuple[Array, Array]:
+    """The later classes' chances, in place of η, and the log of the first one's."""
+    top = np.maximum.reduce(eta, axis=1, initial=0)
+    eta -= top[:, None]
+    chances = np.exp(eta.clip(_LEAST_LOG, 0, out=eta), out=eta)
+    total = np.add.reduce(chances, axis=1) + np.exp(np.negative(top, out=top))
+    chances /= total[:, None]
+    return chances, top - np.log(total)

@@ -1,13 +1,13 @@
 """Counts."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import gammaln, pdtr
 
 from cwm_cli.core.distributions import Distribution, is_count
-from cwm_cli.core.families.generalised import Derivatives, Linked
+from cwm_cli.core.families.generalised import Derivatives, Differentiate
+from cwm_cli.core.families.linked import Linked
 from cwm_cli.core.part import Params, View
 from cwm_cli.core.rows import Array, Rows
 
@@ -42,11 +42,17 @@ class Poisson(Linked):
     def constant(self, rows: Rows) -> Array:
         return -gammaln(rows.y + 1)
 
-    def score(
-        self, params: Params, eta: Array, rows: Rows
-    ) -> tuple[Array, Callable[[], Derivatives]]:
-        rate = self.link.mean(eta[:, 0])
-        return rows.y * np.log(rate) - rate, lambda: self.derivatives(eta, rate, rows.y, 1 / rate)
+    def usual_score(self, params: Params, eta: Array, rows: Rows) -> tuple[Array, Differentiate]:
+        rate = np.exp(eta)
+        eta *= rows.y
+        eta -= rate
+
+        def differentiate(weights: Array) -> Derivatives:
+            residual = np.subtract(rows.y, rate, out=eta)
+            residual *= weights
+            return Derivatives(residual, np.multiply(rate, weights, out=rate))
+
+        return eta, differentiate
 
     def predict(self, params: Params, view: View) -> PoissonCounts:
         return PoissonCounts(np.minimum(self.mean(params, view), _LARGEST_RATE))

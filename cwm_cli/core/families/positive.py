@@ -4,7 +4,7 @@ from abc import abstractmethod
 
 import numpy as np
 
-from cwm_cli.core.families.generalised import Linked
+from cwm_cli.core.families.linked import Linked
 from cwm_cli.core.part import Params
 from cwm_cli.core.rows import Array, Rows
 
@@ -28,6 +28,9 @@ class Positive(Linked):
     @property
     def prior_rows(self) -> float:
         return _PRIOR_ROWS * self.structure.bayes
+
+    def sharpness(self, params: Params) -> Array:
+        return params["shape"]
 
     def form(self, params: Params) -> tuple[Array, float]:
         form, log_prior = super().form(params)

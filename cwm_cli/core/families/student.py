@@ -1,12 +1,11 @@
 """Polynomials with heavy-tailed noise, whose degrees of freedom are estimated."""
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy.special import digamma, zeta
 
-from cwm_cli.core.distributions import StudentT
-from cwm_cli.core.families.generalised import Derivatives, Generalised
+from cwm_cli.core.distributions import StudentT, t_log_peak
+from cwm_cli.core.families.generalised import Derivatives, Differentiate, Generalised
+from cwm_cli.core.linear import damped_solve
 from cwm_cli.core.monomials import TARGET, Monomial
 from cwm_cli.core.part import Params, View
 from cwm_cli.core.rows import Array, Rows
@@ -42,30 +41,36 @@ class Student(Generalised):
         trust = 1 / params["variance"]
         return form, log_prior + self.prior_rows / 2 * np.log(trust / trust.mean()).sum()
 
-    def score(
-        self, params: Params, eta: Array, rows: Rows
-    ) -> tuple[Array, Callable[[], Derivatives]]:
+    def log_peak(self, params: Params) -> Array:
+        return t_log_peak(params["df"]) - np.log(params["variance"]) / 2
+
+    def sharpness(self, params: Params) -> Array:
+        return (1 + 1 / params["df"]) / params["variance"]
+
+    def score(self, params: Params, eta: Array, rows: Rows) -> tuple[Array, Differentiate]:
         variance, df = params["variance"][:, None], params["df"][:, None]
         y = (rows.y - self.scaling.center[TARGET]) / self.scaling.scale[TARGET]
+        residual = np.subtract(y, eta[:, 0], out=eta[:, 0])
+        distance = residual**2
+        distance *= 1 / (variance * df)
+        distance += 1
+        decay = np.log(distance)
 
-        def differentiate() -> Derivatives:
-            residual = y - eta[:, 0]
-            squared = residual**2 / variance
-            weight = (df + 1) / (df + squared)  # small for a row far out in the tail
-            tail = np.log(weight) - weight
-            curvature = weight / variance
-            return Derivatives(
-                (curvature * residual)[:, None], curvature[:, None, None], (weight * squared, tail)
-            )
+        def differentiate(weights: Array) -> Derivatives:
+            nearness = np.reciprocal(distance, out=distance)  # small for a row far out in the tail
+            curvature = (weights * nearness)[:, None]
+            return Derivatives(np.multiply(eta, curvature, out=eta), curvature, (nearness, decay))
 
-        return StudentT.of(eta[:, 0], np.sqrt(variance), df).logpdf(y), differentiate
+        return -(df + 1) / 2 * decay, differentiate
 
     def refit_shape(self, params: Params, counts: Array, sums: list[Array], step: float) -> Params:
         variance, df = params["variance"], params["df"]
-        squares = sums[0] * variance + self.prior_rows / (1 / variance).mean()
+        nearness, decay = sums[0] / counts, sums[1] / counts
+        squares = counts * (df + 1) * (1 - nearness) * variance
+        squares += self.prior_rows / (1 / variance).mean()
         best = np.maximum(squares / (counts + self.prior_rows), self.floor)
         # Fisher scoring on 1/df, in which the likelihood is close to quadratic.
-        slope = digamma((df + 1) / 2) - digamma(df / 2) - np.log1p(1 / df) + 1 + sums[1] / counts
+        slope = digamma((df + 1) / 2) - digamma(df / 2) + 1 - decay - (1 + 1 / df) * nearness
         information = (zeta(2, df / 2) - zeta(2, (df + 1) / 2)) / 4
         information -= (df + 5) / (2 * df * (df + 1) * (df + 3))
         inverse = 1 / df - step * (slope / 2 / (information * df**2)).clip(-0.2, 0.2)
@@ -77,7 +82,7 @@ class Student(Generalised):
     def refit(self, params: Params, moments: Array, sums: list[Array], step: float) -> Params:
         uncertainty = np.zeros_like(moments)
         if self.structure.bayes:
-            uncertainty = np.linalg.pinv(self.information(sums[1]), hermitian=True)
+            uncertainty = damped_solve(self.information(params, sums[1]), np.eye(self.size)[None])
         return {**super().refit(params, moments, sums, step), "uncertainty": uncertainty}
 
     def collapsed(self, params: Params) -> bool:
