@@ -43,17 +43,17 @@ class ClusterModel:
         constant = sum(part.constant(rows) for part in self.design.parts[:-1])
         return self._gate_polynomial @ self.design.features(rows) + constant
 
-    def local(self, rows: Rows) -> tuple[Array, Distribution]:
-        """The gates' log scores and the local models' predictions."""
-        features = self.design.features(rows)
-        view = self.design.local_view(rows, features)
-        return self._gate_polynomial @ features, self.design.family.predict(self.state[-1], view)
+    def local(self, rows: Rows, features: Array) -> Distribution:
+        """The local models' predictions."""
+        return self.design.family.predict(self.state[-1], self.design.local_view(rows, features))
 
     def predict(self, rows: Rows, temperature: float = 1.0, least: float = 1e-10) -> Mixture:
         """A `temperature` above 1 blends the clusters more; gates below `least` are dropped."""
-        scores, components = self.local(rows)
-        scores *= 1 / temperature
-        return Mixture.of(normalise(scores), components, least)
+        return self.mix(rows, self.design.features(rows), temperature, least)
+
+    def mix(self, rows: Rows, features: Array, temperature: float, least: float) -> Mixture:
+        gates = normalise(self._gate_polynomial / temperature @ features)
+        return Mixture.of(gates, self.local(rows, features), least)
 
     def responsibilities(self, rows: Rows) -> Array:
         features = self.design.features(rows)

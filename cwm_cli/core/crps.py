@@ -2,28 +2,90 @@
 
 import numpy as np
 
-from cwm_cli.core.mixture import Mixture
+from cwm_cli.core.mixture import CACHED_COMPONENTS, Mixture
 from cwm_cli.core.rows import Array
 
+_GRID_POINTS = (40, 120, 480)
+_MISSING_MASS, _ROUGHNESS = 1e-4, 0.03
+# In standard deviations: 24 each way; on a log scale, 16 down and 8 up.
+_REACH, _LOG_REACH = np.arcsinh([-12, 12]), np.arcsinh([-8, 4])
 _TOLERANCE = 2e-4  # of a row's score, in any one interval
 _DEEPEST = 40
-_COUNT_POINTS = 1_024
 
 
 def crps(mixture: Mixture, y: Array) -> Array:
-    return _summed(mixture, y) if mixture.components.discrete else _integrated(mixture, y)
+    """From the density on finer and finer grids; where none resolves it, from the CDF."""
+    scores, rows = np.empty(len(y)), np.arange(len(y))
+    for points in _GRID_POINTS:
+        for block, piece in mixture.pieces(2 * CACHED_COMPONENTS // points):
+            scores[rows[block]] = _on_grid(piece, y[rows[block]], points)
+        left = np.flatnonzero(np.isnan(scores[rows]))
+        if not len(left):
+            return scores
+        rows, mixture = rows[left], mixture.take(left)
+    scores[rows] = _integrated(mixture, y[rows])
+    return scores
+
+
+def _on_grid(mixture: Mixture, y: Array, points: int) -> Array:
+    """The score of point masses on a grid through y. NaN where the grid is too coarse or short."""
+    discrete = mixture.components.discrete
+    grid, widths = (_whole_grid if discrete else _stretched_grid)(mixture, y, points)
+    masses = mixture.density(grid) * widths
+    cdf = masses.cumsum(axis=0)
+    total, cdf = cdf[-1], cdf[:-1] / cdf[-1]
+    gaps = np.diff(grid, axis=0)
+    below = (y - grid[:-1]).clip(0, gaps)
+    score = (below * cdf**2 + (gaps - below) * (1 - cdf) ** 2).sum(axis=0)
+    score += np.maximum(grid[0] - y, 0) + np.maximum(y - grid[-1], 0)
+    # Euler and Maclaurin's correction, for the kinks of |t − y| and |t − t′|.
+    kinks = (widths - discrete / widths) / 6
+    score += (kinks * masses * ((np.abs(grid - y) < widths / 4) - masses / 2)).sum(axis=0)
+    rough = (np.abs(np.diff(masses, 2, axis=0)) * (kinks[0] > 0)).max(axis=0) > _ROUGHNESS
+    return np.where((np.abs(total - 1) < _MISSING_MASS) & ~rough, score, np.nan)
+
+
+def _whole_grid(mixture: Mixture, y: Array, points: int) -> tuple[Array, Array]:
+    mean, variance = mixture.moments
+    reach = (4 + points / 24) * np.sqrt(variance)
+    low = np.maximum(mean - reach, 0)
+    stride = np.maximum(np.ceil((mean + reach - low) / points), 1)
+    first = np.floor(y) + stride * np.floor((low - np.floor(y)) / stride)
+    return first + stride * np.arange(points)[:, None], stride[None]
+
+
+def _stretched_grid(mixture: Mixture, y: Array, points: int) -> tuple[Array, Array]:
+    """Points that thin out in the tails, and the width of each; if positive, on a log scale."""
+    middle, variance = mixture.moments
+    low, high = _REACH
+    if mixture.positive:
+        low, high = _LOG_REACH
+        variance = np.log1p(variance / middle**2)
+        middle, y = np.log(middle) - variance / 2, np.log(np.maximum(y, 1e-300))
+    unit, step = 2 * np.sqrt(variance), (high - low) / points
+    first = low + (np.arcsinh((y - middle) / unit) - low) % step
+    growth = np.exp(step * np.arange(points))[:, None]  # for a sinh and a cosh, but quicker
+    up, down = unit / 2 * np.exp(first) * growth, unit / 2 * np.exp(-first) * (1 / growth)
+    grid, widths = middle + up - down, step * (up + down)
+    if mixture.positive:
+        widths *= np.exp(grid, out=grid)
+    return grid, widths
 
 
 def _integrated(mixture: Mixture, y: Array) -> Array:
-    """Adaptive Simpson's rule, on the intervals of all rows at once."""
+    """Adaptive Simpson's rule, on the intervals of all rows at once; for counts, its sum."""
+    discrete, total = mixture.components.discrete, np.zeros(len(y))
     knots = np.sort(np.vstack([mixture.knots(), y]), axis=0)
+    if discrete:  # intervals that halve down to four whole numbers
+        total, y = y % 1 * (2 * mixture.cdf(y) - 1), np.floor(y)
+        steps = 2 ** np.arange(2, 2 + np.log2(np.fmax.reduce(abs(knots - y), None, initial=4)))
+        knots = y + np.concatenate([-steps[::-1], [0], steps])[:, None]
     at_knots = mixture.cdf(knots)
     row = np.tile(np.arange(len(y)), len(knots) - 1)
     start, width = knots[:-1].ravel(), np.diff(knots, axis=0).ravel()
     beyond = start >= y[row]
     left, right = at_knots[:-1].ravel() - beyond, at_knots[1:].ravel() - beyond
     middle = mixture.cdf((knots[:-1] + knots[1:]) / 2).ravel() - beyond
-    total = np.zeros(len(y))
     for depth in range(_DEEPEST):
         quarters = start + width * np.array([[0.25], [0.75]])
         first, third = mixture.take(row).cdf(quarters) - beyond
@@ -34,7 +96,13 @@ def _integrated(mixture: Mixture, y: Array) -> Array:
         lopsided = width / 50 * (left**2 - 2 * first**2 + 2 * third**2 - right**2)
         error = np.abs(fine - coarse) + np.abs(lopsided)
         split = (error > _TOLERANCE * estimate[row]) & (depth < _DEEPEST - 1)
-        total += np.bincount(row, (fine + (fine - coarse) / 15) * ~split, len(y))
+        if discrete:  # Euler and Maclaurin's terms, which make it exact for four whole numbers
+            bend = left**2 - 2 * first**2 + 2 * middle**2 - 2 * third**2 + right**2
+            fine += (left**2 - right**2) / 2 + 2 / 3 * bend / width
+            split &= width > 4
+        else:
+            fine += (fine - coarse) / 15
+        total += np.bincount(row, fine * ~split, len(y))
         if not split.any():
             break
         row, beyond, width = (np.tile(values[split], 2) for values in (row, beyond, width / 2))
@@ -47,18 +115,4 @@ def _integrated(mixture: Mixture, y: Array) -> Array:
                 (middle, right),
             )
         )
-    return total
-
-
-def _summed(mixture: Mixture, y: Array) -> Array:
-    """A sum over whole numbers, in strides where there are many."""
-    low, high = mixture.quantile(1e-5), mixture.quantile(1 - 1e-5)
-    total = np.maximum(low - y, 0) + np.maximum(y - high, 0)
-    stride = 1 + 2 * ((high - low) // _COUNT_POINTS)  # odd, so that each has a middle
-    for step in range(int(np.fmax.reduce(np.ceil((high - low) / stride), initial=0))):
-        start = np.minimum(low + step * stride, high)
-        width = np.minimum(stride, high - start)
-        cdf = mixture.cdf(start + np.floor(width / 2))
-        below = (y - start).clip(0, width)
-        total += below * cdf**2 + (width - below) * (1 - cdf) ** 2
     return total

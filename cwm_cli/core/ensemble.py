@@ -70,6 +70,10 @@ class Member:
     weight: float
     temperature: float = 1.0
 
+    def predict(self, rows: Rows) -> list[Mixture]:
+        features = self.fits[0].design.features(rows)
+        return [fit.mix(rows, features, self.temperature, LEAST_GATE) for fit in self.fits]
+
 
 @dataclass(frozen=True)
 class Ensemble:
@@ -86,7 +90,6 @@ class Ensemble:
         return sum(min(fit.component_count, 6) for member in self.members for fit in member.fits)
 
     def predict(self, rows: Rows) -> Mixture:
-        fits = [(fit, member) for member in self.members for fit in member.fits]
-        pool = Pool([fit.predict(rows, member.temperature, LEAST_GATE) for fit, member in fits])
-        weights = np.array([member.weight / len(member.fits) for _, member in fits])
+        pool = Pool([mixture for member in self.members for mixture in member.predict(rows)])
+        weights = np.array([m.weight / len(m.fits) for m in self.members for _ in m.fits])
         return pool.mix(weights, self.calibration)

@@ -1,17 +1,17 @@
 """A mixture for each row: every prediction, from one model or many."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
-from scipy.special import ndtri
 
 from cwm_cli.core.distributions import Distribution
-from cwm_cli.core.rows import Array
+from cwm_cli.core.quantiles import find_quantiles
+from cwm_cli.core.rows import Array, Index, blocks
 
-_SEARCH_STEPS = 300
-_CLOSE = 1e-5  # in normal quantiles; the Newton step that follows squares the error
+CACHED_COMPONENTS = 24_000  # so many keep their arrays in the processor's cache
 _KNOTS = np.array([-32, -8, -4, -2, -1, 0, 1, 2, 4, 8, 32.0])[:, None]
 
 
@@ -29,17 +29,21 @@ class Mixture:
     @classmethod
     def of(cls, weights: Array, components: Distribution, least: float = 1e-10) -> "Mixture":
         """From weights (clusters, rows) and their components, leaving out negligible ones."""
-        kept = ~(weights < least)
-        row, cluster = np.nonzero(kept.T)
-        flat = cluster * weights.shape[1] + row
+        count = weights.shape[1]
+        by_row = np.flatnonzero(~np.less(weights.T, least, order="C"))
+        row, cluster = np.divmod(by_row, len(weights))
+        flat = cluster * count + row
 
         def select(array: Array) -> Array:
             if array.shape[-2:] == weights.shape:
                 return array.reshape(*array.shape[:-2], -1).take(flat, axis=-1)
+            if array.shape == (len(weights), 1):
+                return array.take(cluster)
             return np.broadcast_to(array, weights.shape)[cluster, row]
 
-        shares = weights / np.vecdot(weights.T, kept.T)
-        return cls(kept.sum(axis=0), shares.take(flat), components.map(select))
+        shares = weights.take(flat)
+        shares /= np.bincount(row, shares, count).take(row)
+        return cls(np.bincount(row, minlength=count), shares, components.map(select))
 
     @classmethod
     def join(cls, mixtures: Sequence["Mixture"]) -> "Mixture":
@@ -50,6 +54,13 @@ class Mixture:
             np.concatenate([mixture.weights for mixture in mixtures]),
             type(mixtures[0].components)(*(np.concatenate(each, axis=-1) for each in arrays)),
         )
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    @property
+    def positive(self) -> bool:
+        return self.components.positive
 
     @cached_property
     def _starts(self) -> np.ndarray:
@@ -63,12 +74,20 @@ class Mixture:
         """One value a component to their weighted mean in each row."""
         return np.add.reduceat(self.weights * values, self._starts, axis=-1)
 
-    def take(self, rows: np.ndarray) -> "Mixture":
+    def take(self, rows: np.ndarray) -> Self:
         counts = self.counts[rows]
         shift = self._starts[rows] - (counts.cumsum() - counts)
-        index = np.repeat(shift, counts) + np.arange(counts.sum())
-        components = self.components.map(lambda array: array.take(index, axis=-1))
-        return replace(self, counts=counts, weights=self.weights.take(index), components=components)
+        return self._subset(counts, np.repeat(shift, counts) + np.arange(counts.sum()))
+
+    def pieces(self, size: int) -> Iterator[tuple[slice, Self]]:
+        """Runs of rows with about `size` components each."""
+        for rows in blocks(len(self), max(1, size * len(self) // max(1, len(self.weights)))):
+            counts, start = self.counts[rows], self._starts[rows.start]
+            yield rows, self._subset(counts, slice(start, start + counts.sum()))
+
+    def _subset(self, counts: np.ndarray, index: Index) -> Self:
+        components = self.components.map(lambda array: array[..., index])
+        return replace(self, counts=counts, weights=self.weights[index], components=components)
 
     def component_moments(self) -> tuple[Array, Array]:
         return self.components.moments()
@@ -80,6 +99,11 @@ class Mixture:
         mean = self.average(means)
         return mean, self.average(variances + (means - self.spread(mean)) ** 2)
 
+    @cached_property
+    def narrowest(self) -> Array:
+        """The smallest standard deviation among each row's components."""
+        return np.sqrt(np.minimum.reduceat(self.component_moments()[1], self._starts))
+
     def cdf(self, y: Array) -> Array:
         return np.minimum(self.average(self.components.cdf(self.spread(y))), 1)
 
@@ -87,6 +111,11 @@ class Mixture:
         logs = self.components.logpdf(self.spread(y))
         top = np.maximum(np.maximum.reduceat(logs, self._starts, axis=-1), -1e300)
         return top + np.log(self.average(np.exp(logs - self.spread(top))))
+
+    def density(self, y: Array) -> Array:
+        """Quicker than `logpdf`, but inexact far out in the tails."""
+        logs = self.components.logpdf(self.spread(y))
+        return self.average(np.exp(logs.clip(-700, 700, out=logs), out=logs))
 
     def sample(self, count: int, rng: np.random.Generator) -> Array:
         """(count, rows) draws."""
@@ -97,53 +126,16 @@ class Mixture:
         chosen = ends.searchsorted(draws).clip(first, last)
         return self.components.map(lambda array: array[..., chosen]).sample(rng)
 
-    def quantile(self, p: float) -> Array:
-        mean, variance = self.moments
-        sd = np.sqrt(variance)
-        # Cantelli's inequality brackets the quantile of any distribution.
-        low, high = mean - sd * np.sqrt((1 - p) / p), mean + sd * np.sqrt(p / (1 - p))
-        if self.components.discrete:
-            return self._bisect_counts(p, np.floor(low) - 1, np.ceil(high))
-        kind = type(self.components)
-        y = self._solve(p, kind.rough_cdf, mean + sd * ndtri(p), low, high)
-        return self._solve(p, kind.cdf, y, low, high) if self.components.is_rough else y
-
-    def _solve(
-        self, p: float, cdf: Callable[..., Array], y: Array, low: Array, high: Array
-    ) -> Array:
-        """Newton's method on the normal quantile of the CDF, which is nearly linear in y."""
-        result, rows, active, goal = y.copy(), np.arange(len(y)), self, ndtri(p)
-        for step in range(_SEARCH_STEPS):
-            points = active.spread(y)
-            z = ndtri(np.minimum(active.average(cdf(active.components, points)), 1))
-            density = active.average(np.exp(active.components.logpdf(points)))
-            low, high = np.where(z < goal, y, low), np.where(z < goal, high, y)
-            newton = y + (goal - z) * np.exp(-z * z / 2) / (np.sqrt(2 * np.pi) * density)
-            # Every fourth later step bisects, so that Newton's method cannot cycle.
-            trusted = (newton >= low) & (newton <= high)
-            close = np.abs(z - goal) < _CLOSE
-            small = trusted & (np.abs(newton - y) <= 1e-3 * (high - low))
-            done = (close & (small | (np.abs(z - goal) < _CLOSE**2))) | ~(
-                high - low > 4e-16 * abs(y)
-            )
-            if step > 4 and step % 4 == 0:
-                trusted &= done
-            result[rows] = y = np.where(trusted, newton, np.where(done, y, (low + high) / 2))
-            left = np.flatnonzero(~done)
-            if not len(left):
-                break
-            if len(left) < 0.8 * len(rows):
-                rows, y, low, high = rows[left], y[left], low[left], high[left]
-                active = active.take(left)
-        return result
-
-    def _bisect_counts(self, p: float, low: Array, high: Array) -> Array:
-        """The smallest whole number whose CDF reaches p."""
-        while (high - low > np.maximum(1, 1e-15 * high)).any():
-            middle = np.floor((low + high) / 2)
-            reached = self.cdf(middle) >= p
-            low, high = np.where(reached, low, middle), np.where(reached, middle, high)
-        return high
+    def quantiles(self, levels: Sequence[float]) -> Array:
+        """(levels, rows)."""
+        if len(self.weights) * len(levels) > CACHED_COMPONENTS:
+            found = [
+                [find_quantiles(piece, np.full(len(piece), p)) for p in levels]
+                for _, piece in self.pieces(CACHED_COMPONENTS)
+            ]
+            return np.concatenate(found, axis=1)
+        repeated = Mixture.join([self] * len(levels))  # one search costs less than several
+        return find_quantiles(repeated, np.repeat(levels, len(self))).reshape(len(levels), -1)
 
     def knots(self) -> Array:
         """Increasing values, (knots, rows), that span nearly all of each row's probability."""
@@ -160,6 +152,10 @@ class LogMixture(Mixture):
     """
 
     widest: float
+
+    @property
+    def positive(self) -> bool:
+        return True
 
     @cached_property
     def _logs(self) -> Mixture:
@@ -180,8 +176,11 @@ class LogMixture(Mixture):
     def sample(self, count: int, rng: np.random.Generator) -> Array:
         return finite_exp(self._logs.sample(count, rng))
 
-    def quantile(self, p: float) -> Array:
-        return finite_exp(self._logs.quantile(p))
+    def density(self, y: Array) -> Array:
+        return np.where(y <= 0, 0.0, self._logs.density(np.log(y)) / y)
+
+    def quantiles(self, levels: Sequence[float]) -> Array:
+        return finite_exp(self._logs.quantiles(levels))
 
     def knots(self) -> Array:
         return finite_exp(self._logs.knots()[1:-1])

@@ -151,7 +151,8 @@ class Model:
     def local_means(self, x: Array, trials: Array | None = None) -> Array:
         """Each local model's mean, (clusters, rows); for a logged target, its median."""
         with numerics():
-            means = self.leader.local(self.schema.encode(x, trials=trials))[1].moments()[0]
+            rows = self.schema.encode(x, trials=trials)
+            means = self.leader.local(rows, self.leader.design.features(rows)).moments()[0]
         if self.schema.differenced:
             means = means + self.schema.baseline(x)
         return finite_exp(means) if self.schema.target.log else means

@@ -19,7 +19,7 @@ from cwm_cli.model.observations import Observations
 if TYPE_CHECKING:
     from cwm_cli.model.model import Model
 
-_BLOCK_COMPONENTS = 65_536
+_BLOCK_COMPONENTS, _FEWEST_ROWS = 65_536, 500
 
 
 class Prediction:
@@ -33,8 +33,8 @@ class Prediction:
         self._observations = observations
         self._present = observations.has_inputs
         self._known = observations.take(self._present)
-        size = max(256, _BLOCK_COMPONENTS // model.predictor.component_count)
-        self._blocks = blocks(len(self._known), min(size, 4 * model.leader.design.chunk_rows))
+        size = max(_FEWEST_ROWS, _BLOCK_COMPONENTS // model.predictor.component_count)
+        self._blocks = blocks(len(self._known), min(size, 8 * model.leader.design.chunk_rows))
 
     def __len__(self) -> int:
         return len(self._present)
@@ -60,9 +60,7 @@ class Prediction:
     def quantile(self, p: float | Sequence[float] | Array) -> Array:
         """The exact quantile for a probability; for several, an array (probabilities, rows)."""
         levels = [checked_probability(level) for level in np.ravel(p)]
-        found = self._each(
-            lambda mixture, _: np.array([*map(mixture.quantile, levels)]), len(levels)
-        )
+        found = self._each(lambda mixture, _: mixture.quantiles(levels), len(levels))
         return found if np.ndim(p) else found[0]
 
     def interval(self, level: float = 0.9) -> tuple[Array, Array]:
@@ -132,7 +130,7 @@ class Prediction:
             values[0] = np.where(self._present, self.probabilities.argmax(axis=1), np.nan)
         else:
             values = self._each(
-                lambda mixture, _: np.array([*mixture.moments, *map(mixture.quantile, levels)]),
+                lambda mixture, _: np.array([*mixture.moments, *mixture.quantiles(levels)]),
                 2 + len(levels),
             )
         names = ["lower", "upper", *(f"q{p:.12g}" for p in quantiles)]

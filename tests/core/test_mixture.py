@@ -59,7 +59,7 @@ def build(kind, components):
 def test_quantiles_invert_the_cdf_and_densities_match(kind, components, p):
     mixture, cdf, density = build(kind, components)
     with numerics():
-        y = mixture.quantile(p)
+        y = mixture.quantiles([p])[0]
         assert mixture.cdf(y) == pytest.approx(cdf(y), abs=1e-9)
         assert np.exp(mixture.logpdf(y)) == pytest.approx(density(y), rel=1e-8)
     if mixture.components.discrete:
@@ -102,7 +102,7 @@ def test_a_log_scale_mixture_is_log_normal():
     truth, y = stats.lognorm(0.5, scale=np.e), np.array([2.0])
     grid = np.arange(0.0005, 60, 0.001)
     assert np.ravel(mixture.moments) == pytest.approx([truth.mean(), truth.var()])
-    assert mixture.quantile(0.9) == pytest.approx(truth.ppf(0.9))
+    assert mixture.quantiles([0.9])[0] == pytest.approx(truth.ppf(0.9))
     assert mixture.logpdf(y) == pytest.approx(truth.logpdf(y))
     assert crps(mixture, y) == pytest.approx(
         ((truth.cdf(grid) - (grid > 2)) ** 2).sum() / 1000, 1e-3
@@ -132,3 +132,54 @@ def test_one_unsure_component_does_not_swamp_a_log_scale_forecast():
     unsure = StudentT.of(np.zeros((2, 1)), np.array([[0.1], [6]]), np.array([[5.0]]))
     logs = Mixture.of(np.array([[0.97], [0.03]]), unsure)
     assert LogMixture(logs.counts, logs.weights, logs.components, 1.0).moments[0] < 1.1
+
+
+def many_rows(kind, count=400, spread=1.0):
+    """Four components a row, with scales that differ by up to a factor e^(4·spread)."""
+    rng = np.random.default_rng(0)
+    weights = rng.dirichlet(np.full(4, 0.4), count).T
+    a, b = rng.uniform(0.5, 20, (4, count)), 1.5 * np.exp(rng.uniform(0, 4 * spread, (4, count)))
+    ours, theirs = (make(a, b) for make in KINDS[kind])
+    return Mixture.of(weights, ours), lambda y: (weights * theirs.cdf(y)).sum(axis=0)
+
+
+@every_kind
+@pytest.mark.parametrize("spread", [0.2, 1, 3])
+def test_quantiles_of_many_rows_invert_the_cdf(kind, spread):
+    mixture, cdf = many_rows(kind, 2_500, spread)
+    levels = [1e-4, 0.05, 0.5, 0.95]
+    with numerics():
+        found = mixture.quantiles(levels)
+    for p, y in zip(levels, found, strict=True):
+        if mixture.components.discrete:
+            assert (cdf(y - 1) < p + 1e-9).all()
+            assert (cdf(y) > p - 1e-9).all()
+        else:
+            assert cdf(y) == pytest.approx(p, abs=1e-6)
+
+
+@every_kind
+@pytest.mark.parametrize("spread", [0.2, 1, 3])
+def test_crps_from_the_density_is_that_from_the_cdf(kind, spread, monkeypatch):
+    mixture, _ = many_rows(kind, 150, spread)
+    y = mixture.sample(1, np.random.default_rng(1))[0]
+    y[:3] = -5, 0, 1e4
+    with numerics():
+        quick = crps(mixture, y)
+        monkeypatch.setattr("cwm_cli.core.crps._GRID_POINTS", ())
+        assert quick == pytest.approx(crps(mixture, y), rel=3e-3, abs=1e-5)
+
+
+@pytest.mark.parametrize("kind", ["poisson", "binomial"])
+def test_crps_of_counts_on_very_different_scales_is_the_plain_sum(kind, monkeypatch):
+    mixture, _ = many_rows(kind, 20, 1.7)
+    y = mixture.sample(1, np.random.default_rng(1))[0]
+    y[0] += 0.5
+    counts = np.arange(30_000.0)[:, None]
+    with numerics():
+        chances = np.exp(mixture.logpdf(np.broadcast_to(counts, (len(counts), len(y)))))
+        cdf, below = chances.cumsum(axis=0), (y - counts).clip(0, 1)
+        expected = (below * cdf**2 + (1 - below) * (1 - cdf) ** 2).sum(axis=0)
+        assert crps(mixture, y) == pytest.approx(expected, rel=3e-3, abs=1e-5)
+        monkeypatch.setattr("cwm_cli.core.crps._GRID_POINTS", ())
+        assert crps(mixture, y) == pytest.approx(expected, rel=3e-3, abs=1e-5)

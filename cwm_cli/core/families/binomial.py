@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betaincc
+from scipy.special import betainc
 
 from cwm_cli.core.distributions import Distribution, is_count, log_choose
 from cwm_cli.core.families.generalised import Derivatives, Differentiate
@@ -29,7 +29,7 @@ class Successes(Distribution):
         return np.where(possible, log_choose(self.trials, y) + log_chance, -np.inf)
 
     def cdf(self, y: Array) -> Array:
-        inside = betaincc(np.floor(y) + 1, self.trials - np.floor(y), self.chance)
+        inside = betainc(self.trials - np.floor(y), np.floor(y) + 1, 1 - self.chance)
         return np.where(y < 0, 0.0, np.where(y >= self.trials, 1.0, inside))
 
     def sample(self, rng: np.random.Generator) -> Array:

@@ -1,6 +1,7 @@
 """Positive targets whose spread is proportional to their mean."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import digamma, gammainc, gammaln, zeta
@@ -17,17 +18,27 @@ from cwm_cli.core.rows import Array, Rows
 class GammaAmounts(Distribution):
     mean: Array
     shape: Array
+    positive = True
+
+    @cached_property
+    def _log_peak(self) -> Array:
+        return _log_peak(self.shape)
 
     def moments(self) -> tuple[Array, Array]:
         return self.mean, self.mean**2 / self.shape
 
     def logpdf(self, y: Array) -> Array:
         ratio = y / self.mean
-        density = _log_peak(self.shape) - self.shape * (ratio - 1 - np.log(ratio)) - np.log(y)
+        density = self._log_peak - self.shape * (ratio - 1 - np.log(ratio)) - np.log(y)
         return np.where(y > 0, density, -np.inf)
 
     def cdf(self, y: Array) -> Array:
         return gammainc(self.shape, np.maximum(y, 0) * self.shape / self.mean)
+
+    def normal_score(self, y: Array) -> Array:
+        """Wilson and Hilferty's: the cube root is nearly normal."""
+        root = 3 * np.sqrt(self.shape)
+        return root * (np.cbrt(y / self.mean) - 1) + 1 / root
 
     def sample(self, rng: np.random.Generator) -> Array:
         return rng.gamma(self.shape, self.mean / self.shape)

@@ -17,6 +17,7 @@ from cwm_cli.core.rows import Array, Rows
 class WaldAmounts(Distribution):
     mean: Array
     shape: Array
+    positive = True
 
     def moments(self) -> tuple[Array, Array]:
         return self.mean, self.mean**2 * (self.mean / self.shape)
@@ -31,6 +32,11 @@ class WaldAmounts(Distribution):
         below = root * (ratio - 1)
         mirrored = np.exp(-(below**2) / 2) * erfcx(root * (ratio + 1) / np.sqrt(2)) / 2
         return np.where(y > 0, ndtr(below) + mirrored, 0.0)
+
+    def normal_score(self, y: Array) -> Array:
+        ratio = np.maximum(y / self.mean, 1e-100)
+        root = np.sqrt(self.shape / (self.mean * ratio))
+        return root * (ratio - 1) + 1 / (root * (ratio + 1))
 
     def sample(self, rng: np.random.Generator) -> Array:
         return rng.wald(self.mean, self.shape)

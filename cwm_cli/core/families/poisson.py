@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import gammaln, pdtr
+from scipy.special import pdtr
 
-from cwm_cli.core.distributions import Distribution, is_count
+from cwm_cli.core.distributions import Distribution, is_count, log_factorial
 from cwm_cli.core.families.generalised import Derivatives, Differentiate
 from cwm_cli.core.families.linked import Linked
 from cwm_cli.core.part import Params, View
@@ -23,7 +23,9 @@ class PoissonCounts(Distribution):
         return self.rate, self.rate
 
     def logpdf(self, y: Array) -> Array:
-        return np.where(is_count(y), y * np.log(self.rate) - self.rate - gammaln(y + 1), -np.inf)
+        logs = y * np.log(self.rate) - self.rate - log_factorial(y)
+        logs[~is_count(y)] = -np.inf
+        return logs
 
     def cdf(self, y: Array) -> Array:
         return np.where(y < 0, 0.0, pdtr(np.floor(y), self.rate))
@@ -40,7 +42,7 @@ class Poisson(Linked):
         return is_count(rows.y), "a whole number, 0 or more"
 
     def constant(self, rows: Rows) -> Array:
-        return -gammaln(rows.y + 1)
+        return -log_factorial(rows.y)
 
     def usual_score(self, params: Params, eta: Array, rows: Rows) -> tuple[Array, Differentiate]:
         rate = np.exp(eta)

@@ -3,9 +3,8 @@
 from abc import abstractmethod
 
 import numpy as np
-from scipy.special import gammaln
 
-from cwm_cli.core.distributions import log_choose
+from cwm_cli.core.distributions import log_choose, log_factorial
 from cwm_cli.core.monomials import Monomial
 from cwm_cli.core.part import Params, Part
 from cwm_cli.core.rows import Array, Rows
@@ -65,7 +64,7 @@ class PoissonInput(DiscreteInput):
         return np.log(np.maximum(mean, _EDGE)), -mean[:, 0]
 
     def constant(self, rows: Rows) -> Array:
-        return -gammaln(rows.x[:, self.columns[0]] + 1)
+        return -log_factorial(rows.x[:, self.columns[0]])
 
     def draw(self, params: Params, cluster: np.ndarray, rng: np.random.Generator) -> Array:
         return rng.poisson(np.maximum(params["mean"], 0)[cluster]).astype(float)
