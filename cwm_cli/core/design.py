@@ -1,7 +1,7 @@
 """A structure and a scaling, assembled into the parts and features that score rows."""
 
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from cwm_cli.core.families import CONJUGATE_FAMILIES, FAMILIES
 from cwm_cli.core.inputs import DISCRETE_INPUTS
 from cwm_cli.core.inputs.gaussian import GaussianInputs
 from cwm_cli.core.monomials import TARGET, Basis
-from cwm_cli.core.part import Collect, Params, Part, State, View, Weights, gather
+from cwm_cli.core.part import Collect, Params, Part, State, View, Weights, gather, slots
 from cwm_cli.core.rows import Array, Rows
 from cwm_cli.core.scaling import Scaling
 from cwm_cli.core.structure import Structure
@@ -63,7 +63,7 @@ class Design:
         """As many rows as keep their features and scores in the processor's cache."""
         values = len(self.basis) + self.structure.clusters * self.family.outputs**2
         least = min(384, 1 + 16_000_000 // values)  # matrix products are slow on fewer
-        return max(least, min(2_000, 640_000 // values), min(8_000, 80_000 // values))
+        return max(least, min(2_900, 640_000 // values), min(8_000, 110_000 // values))
 
     def pass_seconds(self, rows: int) -> float:
         """Roughly how long one core takes for a pass over so many rows."""
@@ -86,10 +86,14 @@ class Design:
     def forms(self, state: State) -> list[Array]:
         return [part.form(params)[0] for part, params in zip(self.parts, state, strict=True)]
 
-    def polynomial(self, forms: Iterable[Array]) -> Array:
+    @cached_property
+    def _slots(self) -> np.ndarray:
+        clusters, width = self.structure.clusters, len(self.basis)
+        return np.concatenate([slots(clusters, pairs, width) for pairs in self.basis.pairs])
+
+    def polynomial(self, forms: Sequence[Array]) -> Array:
         """The leading parts' forms added up, as coefficients of the features."""
-        flat = np.concatenate([form.reshape(len(form), -1) for form in forms], axis=1)
-        return gather(flat, self.basis.all_pairs[: flat.shape[1]], len(self.basis))
+        return gather(forms, self._slots, len(self.basis))
 
     def scores(
         self, local: Params, polynomial: Array, rows: Rows, features: Array

@@ -72,7 +72,7 @@ class Engine:
 def _weigh(design: Design, local: Params, polynomial: Array, rows: Rows, features: Array) -> Sums:
     scores, collect = design.scores(local, polynomial, rows, features)
     shares, log_total = shares_and_total(scores)
-    return [log_total, (features @ shares.T).T, *(collect(shares) if collect else [])]
+    return [log_total, features.dot(shares.T).T, *(collect(shares) if collect else [])]
 
 
 def _log_totals(

@@ -40,7 +40,6 @@ class Basis:
             np.array([[self.position[product] for product in row] for row in table])
             for table in products
         ]
-        self.all_pairs = np.concatenate([pairs.ravel() for pairs in self.pairs])
         self._runs = self._find_runs()
 
     def __len__(self) -> int:

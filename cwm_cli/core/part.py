@@ -38,13 +38,19 @@ class View(NamedTuple):
     def quadratic(self, form: Array) -> Array:
         """tᵀ·form·t for the leading terms t: (clusters, k, k) to (clusters, rows)."""
         size = form.shape[-1]
-        return gather(form, self.pairs[:size, :size], len(self.features)) @ self.features
+        places = slots(len(form), self.pairs[:size, :size], len(self.features))
+        return gather([form], places, len(self.features)) @ self.features
 
 
-def gather(form: Array, pairs: np.ndarray, width: int) -> Array:
-    """Add up the entries of quadratic forms by monomial, giving (clusters, width)."""
-    slots = np.arange(len(form))[:, None] * width + pairs.ravel()
-    return np.bincount(slots.ravel(), form.ravel(), len(form) * width).reshape(-1, width)
+def slots(clusters: int, pairs: np.ndarray, width: int) -> np.ndarray:
+    """Where each entry of the clusters' quadratic forms goes in a flat (clusters, width)."""
+    return (np.arange(clusters)[:, None] * width + pairs.ravel()).ravel()
+
+
+def gather(forms: Sequence[Array], places: np.ndarray, width: int) -> Array:
+    """Add up the entries of quadratic forms by monomial, given their `slots` end to end."""
+    entries = np.concatenate(forms, axis=None)
+    return np.bincount(places[: len(entries)], entries, len(forms[0]) * width).reshape(-1, width)
 
 
 class Part(ABC):
@@ -63,6 +69,7 @@ class Part(ABC):
         self.structure = structure
         self.scaling = scaling
         self.clusters = structure.clusters
+        self.ones = np.ones(self.clusters)  # a dot product with them is quicker than `sum`
 
     @property
     @abstractmethod
@@ -192,11 +199,11 @@ class Weights(Part):
 
     def form(self, params: Params) -> tuple[Array, float]:
         log_weight = np.log(params["weight"])
-        return log_weight[:, None, None], self.prior_rows * log_weight.sum()
+        return log_weight[:, None, None], self.prior_rows * log_weight.dot(self.ones)
 
     def refit(self, params: Params, moments: Array, sums: list[Array], step: float) -> Params:
         counts = moments[:, 0, 0] + self.prior_rows
-        return {"weight": counts / counts.sum()}
+        return {"weight": counts / counts.dot(self.ones)}
 
     def describe(self, params: Params) -> dict[tuple[str, Monomial], Array]:
         return {("weight", ()): params["weight"]}

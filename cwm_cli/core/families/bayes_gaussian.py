@@ -1,5 +1,7 @@
 """Polynomials with Gaussian noise, fitted by variational Bayes."""
 
+import math
+
 import numpy as np
 from scipy.special import digamma, gammaln
 
@@ -39,52 +41,58 @@ class BayesGaussian(Gaussian):
         return {
             "prior_mean": np.zeros(self.size),
             "prior_precision": 0.01 * self.identity,
-            "prior_rate": np.array(PRIOR_SHAPE * 0.05),
+            "prior_squares": np.array(2 * PRIOR_SHAPE * 0.05),
         }
 
     def refit(self, params: Params, moments: Array, sums: list[Array], step: float) -> Params:
+        # On small data the time goes into calls, hence `dot` for sums and no array made twice.
         mean, precision = params["prior_mean"], params["prior_precision"]
         information = moments[:, :-1, :-1] * self.safety + precision
         uncertainty = np.linalg.inv(information)
-        pull = moments[:, -1:, :-1] + mean @ precision
-        coefficients = pull @ uncertainty
-        coefficients += (pull - coefficients @ information) @ uncertainty  # undo the rounding
-        offsets = coefficients[:, 0] - mean
-        squares = self.summed_squares(coefficients, moments) + np.vecdot(
-            offsets @ precision, offsets
-        )
-        shape = PRIOR_SHAPE + moments[:, 0, 0] / 2
-        variance = np.maximum((params["prior_rate"] + squares / 2) / shape, self.floor)
+        pull = moments[:, -1, :-1] + mean.dot(precision)
+        coefficients = np.matvec(uncertainty, pull)
+        coefficients += np.matvec(uncertainty, pull - np.matvec(information, coefficients))
+        residual, offsets = self.residual(coefficients), coefficients - mean
+        squares = self.summed_squares(residual, moments)
+        squares += np.vecdot(offsets.dot(precision), offsets)
+        df = moments[:, 0, 0] + 2 * PRIOR_SHAPE
+        variance = np.maximum((squares + params["prior_squares"]) / df, self.floor)
 
         # The prior moves to where it is closest to the posteriors.
-        count, trust = self.clusters, 1 / variance
-        total = trust.sum()
-        rate = PRIOR_SHAPE * count / total
+        count, ones, trust = self.clusters, self.ones, np.reciprocal(variance)
+        total = trust.dot(ones)
+        prior_rate = PRIOR_SHAPE * count / total
         if count > 1:
-            mean = trust @ coefficients[:, 0] / total
-            offsets = coefficients[:, 0] - mean
-        scatter = (offsets.T * trust) @ offsets + uncertainty.sum(0)
+            mean = trust.dot(coefficients) / total
+            offsets = coefficients - mean
+        scatter = (offsets.T * trust).dot(offsets) + np.add.reduce(uncertainty)
         precision, misfit = self._learn_precision(scatter, precision)
-        of_coefficients = misfit + np.linalg.slogdet(information)[1].sum() - count * self.size
-        of_noise = (shape - PRIOR_SHAPE) * digamma(shape) - gammaln(shape) - shape
-        of_noise += PRIOR_SHAPE * np.log(shape * variance / rate)
+        of_coefficients = misfit + np.linalg.slogdet(information)[1].dot(ones) - count * self.size
+        shape = 0.5 * df
+        psi = digamma(shape)
+        log_trust = psi - np.log(shape * variance)  # E[log 1/σ²]
+        of_noise = shape.dot(psi) - (gammaln(shape) + shape + PRIOR_SHAPE * log_trust).dot(ones)
+        of_noise += count * (_NOISE_CONSTANT - PRIOR_SHAPE * math.log(prior_rate))
         return {
-            "coefficients": coefficients,
+            "coefficients": coefficients[:, None],
             "variance": variance,
-            "df": 2 * shape,
+            "df": df,
             "uncertainty": uncertainty,
+            "residual": residual,
+            "log_trust": log_trust,
             "prior_mean": mean,
             "prior_precision": precision,
-            "prior_rate": rate,
-            "divergence": of_coefficients / 2 + of_noise.sum() + count * _NOISE_CONSTANT,
+            "prior_squares": 2 * prior_rate,
+            "divergence": of_coefficients / 2 + of_noise,
         }
 
     def _learn_precision(self, scatter: Array, previous: Array) -> tuple[Array, float]:
         """Λ, and the part of twice the KL divergence that depends on it."""
         count = self.clusters
         if not self.structure.correlated:
-            diagonal = np.minimum(count / scatter.diagonal(), LARGEST_PRIOR_PRECISION)
-            misfit = diagonal @ scatter.diagonal() - count * np.log(diagonal).sum()
+            squares = scatter.diagonal()
+            diagonal = np.minimum(count / squares, LARGEST_PRIOR_PRECISION)
+            misfit = diagonal.dot(squares) - count * sum(np.log(diagonal).tolist())
             return self.identity * diagonal, misfit
         belief = _INDEPENDENCE * self.size
         anchor = np.maximum(1 / previous.diagonal(), 1 / LARGEST_PRIOR_PRECISION)
@@ -94,11 +102,9 @@ class BayesGaussian(Gaussian):
         return np.linalg.inv(covariance), misfit
 
     def expected_form(self, params: Params) -> tuple[Array, float]:
-        form, _ = self.form(params)
-        shape = params["df"] / 2
-        form[:, :-1, :-1] -= 0.5 * params["uncertainty"]
-        form[:, 0, 0] += 0.5 * (digamma(shape) - np.log(shape))
-        return form, -float(params["divergence"])
+        form = self.distance(params["residual"], params["variance"], params["log_trust"])
+        form[:, :-1, :-1] += params["uncertainty"]
+        return -0.5 * form, -float(params["divergence"])
 
     def predict(self, params: Params, view: View) -> StudentT:
         leverage = np.maximum(view.quadratic(params["uncertainty"]), 0)

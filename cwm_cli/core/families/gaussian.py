@@ -17,6 +17,7 @@ class Gaussian(Family):
     def __init__(self, structure: Structure, scaling: Scaling) -> None:
         super().__init__(structure, scaling)
         self.terms = [*self.polynomial, (TARGET,)]
+        self.minus_target = np.full((self.clusters, self.size + 1), -1.0)
 
     @property
     def shapes(self) -> dict[str, tuple[int, ...]]:
@@ -29,29 +30,35 @@ class Gaussian(Family):
     def initial(self, rows: Rows) -> Params:
         return {"coefficients": np.zeros((self.clusters, 1, self.size))}
 
-    def form(self, params: Params) -> tuple[Array, float]:
-        variance = params["variance"]
-        residual = self._residual(params["coefficients"])
-        form = residual.mT * (residual * (-0.5 / variance)[:, None, None])
-        form[:, 0, 0] -= 0.5 * (np.log(variance) + LOG_2PI)
-        return form, 0.0
+    def constant(self, rows: Rows) -> Array | float:
+        return super().constant(rows) - LOG_2PI / 2
 
-    def _residual(self, coefficients: Array) -> Array:
+    def form(self, params: Params) -> tuple[Array, float]:
+        variance, residual = params["variance"], self.residual(params["coefficients"][:, 0])
+        return -0.5 * self.distance(residual, variance, -np.log(variance)), 0.0
+
+    def residual(self, coefficients: Array) -> Array:
         """f(x) − y as coefficients of the terms."""
-        residual = np.empty((self.clusters, 1, self.size + 1))
-        residual[:, :, :-1] = coefficients
-        residual[:, :, -1] = -1
+        residual = self.minus_target.copy()
+        residual[:, :-1] = coefficients
         return residual
 
-    def summed_squares(self, coefficients: Array, moments: Array) -> Array:
-        residual = self._residual(coefficients)
-        return np.vecdot(residual @ moments, residual)[:, 0]
+    def distance(self, residual: Array, variance: Array, log_trust: Array) -> Array:
+        """The form of residual² / variance − `log_trust`."""
+        form = residual[:, :, None] * (residual / variance[:, None])[:, None]
+        corner = form[:, 0, 0]
+        corner -= log_trust
+        return form
+
+    def summed_squares(self, residual: Array, moments: Array) -> Array:
+        return np.vecdot(np.matvec(moments, residual), residual)
 
     def least_squares(self, params: Params, moments: Array) -> tuple[Array, Array]:
         """The best coefficients and their mean squared residual."""
         gram, previous = moments[:, :-1, :-1], params["coefficients"]
         coefficients = previous + damped_solve(gram, moments[:, -1:, :-1] - previous @ gram)
-        return coefficients, self.summed_squares(coefficients, moments) / moments[:, 0, 0]
+        squares = self.summed_squares(self.residual(coefficients[:, 0]), moments)
+        return coefficients, squares / moments[:, 0, 0]
 
     def refit(self, params: Params, moments: Array, sums: list[Array], step: float) -> Params:
         coefficients, variance = self.least_squares(params, moments)

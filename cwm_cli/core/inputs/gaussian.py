@@ -23,7 +23,10 @@ class GaussianInputs(Part):
         self.diagonal = structure.covariance.endswith("diagonal")
         self.free = np.eye(self.size) if self.diagonal else np.ones((self.size, self.size))
         self.prior_rows = structure.prior_rows if structure.bayes else 0.0
-        self.prior_scatter = self.prior_rows * np.diag(self._prior_variances())
+        each = self.ones[:, None, None]
+        self.prior_scatter = each * np.diag(self.prior_rows * self._prior_variances())
+        self.minus_inputs = each * -np.eye(self.size, self.size + 1, 1)
+        self.sliver = _SMALLEST_VARIANCE / 100 * np.eye(self.size)
 
     def _prior_variances(self) -> Array:
         """The widths of cells that would tile the data, narrower along the relevant inputs."""
@@ -45,19 +48,21 @@ class GaussianInputs(Part):
         return self.clusters * self.size + entries * (1 if self.tied else self.clusters)
 
     def form(self, params: Params) -> tuple[Array, float]:
-        center, covariance = params["center"], params["covariance"]
-        if self.diagonal or self.size == 1:
+        covariance = params["covariance"]
+        if self.size == 1:
+            precision, log_det = np.reciprocal(covariance), np.log(covariance.ravel())
+        elif self.diagonal:
             variances = covariance.diagonal(0, 1, 2)
             precision, log_det = self.free / variances[:, None], np.log(variances).sum(1)
         else:
             roots = np.linalg.cholesky(covariance).diagonal(0, 1, 2)
             precision, log_det = np.linalg.inv(covariance), 2 * np.log(roots).sum(1)
-        pull = (precision @ center[:, :, None])[:, :, 0]
-        form = np.empty((self.clusters, self.size + 1, self.size + 1))
-        form[:, 0, 0] = (pull * center).sum(1) + log_det + self.size * LOG_2PI
-        form[:, 0, 1:] = form[:, 1:, 0] = -pull
-        form[:, 1:, 1:] = precision
-        misfit = self.prior_rows * log_det.sum() + (precision * self.prior_scatter).sum()
+        offset = self.minus_inputs.copy()  # center − x, as coefficients of the terms
+        offset[:, :, 0] = params["center"]
+        form = offset.mT @ (precision @ offset)
+        corner = form[:, 0, 0]
+        corner += log_det
+        misfit = self.prior_rows * log_det.dot(self.ones) + np.vdot(precision, self.prior_scatter)
         return -0.5 * form, -0.5 * misfit / (self.clusters if self.tied else 1)
 
     def refit(self, params: Params, moments: Array, sums: list[Array], step: float) -> Params:
@@ -65,14 +70,16 @@ class GaussianInputs(Part):
         center = totals / counts
         scatter = moments[:, 1:, 1:] - totals.mT * center
         if self.tied:
-            scatter, counts = np.broadcast_to(scatter.sum(0), scatter.shape), counts.sum()
-        covariance = (scatter + self.prior_scatter) * (self.free / (counts + self.prior_rows))
+            scatter, counts = scatter.sum(0), counts.sum()
+        covariance = (scatter + self.prior_scatter) / (counts + self.prior_rows)
+        if self.diagonal:
+            covariance *= self.free
         if not self.structure.bayes:
-            covariance += _SMALLEST_VARIANCE / 100 * np.eye(self.size)
+            covariance += self.sliver
         return {"center": center[:, 0], "covariance": covariance}
 
     def constant(self, rows: Rows) -> float:
-        return -np.log(self.scaling.scale[self.columns]).sum()
+        return -np.log(self.scaling.scale[self.columns]).sum() - self.size * LOG_2PI / 2
 
     def collapsed(self, params: Params) -> bool:
         return np.linalg.eigvalsh(params["covariance"]).min() < _SMALLEST_VARIANCE
