@@ -52,14 +52,18 @@ class Chunks:
         """`visit` may be sent to other processes, so it is no closure."""
         if len(self.blocks) == 1:
             return visit(*self[0])
-        jobs = self.jobs if has_help(self.jobs, self.seconds) and self._copy else 1
-        shares = _split(self.batches, min(jobs, len(self.batches)))
-        sums = map_processes(partial(self._batch_sums, visit), shares, jobs, self.seconds)
+        if not (has_help(self.jobs, self.seconds) and self._copy):
+            return add(self._batch_sum(visit, batch) for batch in self.batches)
+        shares = _split(self.batches, min(self.jobs, len(self.batches)))
+        sums = map_processes(partial(self._share_sums, visit), shares, self.jobs, self.seconds)
         return add(chain.from_iterable(sums))
 
-    def _batch_sums(self, visit: Visit, batches: Sequence[Sequence[int]]) -> list[Sums]:
+    def _batch_sum(self, visit: Visit, batch: Sequence[int]) -> Sums:
+        return add(visit(*self[index]) for index in batch)
+
+    def _share_sums(self, visit: Visit, batches: Sequence[Sequence[int]]) -> list[Sums]:
         with numerics():
-            return [add(visit(*self[index]) for index in batch) for batch in batches]
+            return [self._batch_sum(visit, batch) for batch in batches]
 
     @cached_property
     def _copy(self) -> str | None:

@@ -41,7 +41,7 @@ class BayesGaussian(Gaussian):
         return {
             "prior_mean": np.zeros(self.size),
             "prior_precision": 0.01 * self.identity,
-            "prior_squares": np.array(2 * PRIOR_SHAPE * 0.05),
+            "prior_rate": np.array(PRIOR_SHAPE * 0.05),
         }
 
     def refit(self, params: Params, moments: Array, sums: list[Array], step: float) -> Params:
@@ -56,7 +56,7 @@ class BayesGaussian(Gaussian):
         squares = self.summed_squares(residual, moments)
         squares += np.vecdot(offsets.dot(precision), offsets)
         df = moments[:, 0, 0] + 2 * PRIOR_SHAPE
-        variance = np.maximum((squares + params["prior_squares"]) / df, self.floor)
+        variance = np.maximum((squares + 2 * params["prior_rate"]) / df, self.floor)
 
         # The prior moves to where it is closest to the posteriors.
         count, ones, trust = self.clusters, self.ones, np.reciprocal(variance)
@@ -82,7 +82,7 @@ class BayesGaussian(Gaussian):
             "log_trust": log_trust,
             "prior_mean": mean,
             "prior_precision": precision,
-            "prior_squares": 2 * prior_rate,
+            "prior_rate": prior_rate,
             "divergence": of_coefficients / 2 + of_noise,
         }
 
