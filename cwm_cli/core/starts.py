@@ -1,17 +1,18 @@
 """Where EM begins. No one kind of start finds every optimum, so restarts take turns."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from cwm_cli.core.cluster_model import ClusterModel
 from cwm_cli.core.engine import Engine
+from cwm_cli.core.kmeans import distances, k_means, nearest, spread_seeds
 from cwm_cli.core.part import State
 from cwm_cli.core.rows import Array
 from cwm_cli.core.shares import normalise
 
 Rng = np.random.Generator
-_LLOYD_STEPS = 8
 _LOOSENESS = 0.25
 _SEED_SHARE = 1e-3  # of every row, so that no cluster starts empty
 
@@ -34,7 +35,7 @@ def at_centers(engine: Engine, centers: Array) -> State:
         state = _blank(engine)
     else:
         inputs = _points(engine, weighted=False)[1:][columns]
-        state = from_responsibilities(engine, _nearest(_distances(centers.T, inputs)))
+        state = from_responsibilities(engine, nearest(distances(centers.T, inputs)))
     return (state[0], {**state[1], "center": centers}, *state[2:])
 
 
@@ -70,65 +71,36 @@ def _points(engine: Engine, weighted: bool = True) -> Array:
     return points
 
 
-def _distances(seeds: Array, points: Array) -> Array:
-    """Squared distances, (seeds, rows), between columns."""
-    distances = (-2 * seeds.T) @ points
-    distances += (seeds * seeds).sum(axis=0)[:, None]
-    distances += (points * points).sum(axis=0)
-    return distances
-
-
-def _nearest(distances: Array) -> Array:
-    shares = np.zeros(distances.shape)
-    shares[distances.argmin(axis=0), np.arange(distances.shape[1])] = 1
-    return shares
-
-
-def _spread_seeds(points: Array, count: int, rng: Rng) -> Array:
-    """Distances to k-means++ seeds, each drawn with odds of its squared distance from the rest."""
-    pool = points[:, :: max(1, points.shape[1] // (8 * count + 500))].copy()
-    norms = (pool * pool).sum(axis=0)
-    seeds, closest = [], np.full(len(norms), 1e30)
-    for draw in rng.random(count):
-        odds = closest.cumsum()
-        seeds.append(row := odds.searchsorted(draw * odds[-1]))
-        distances = norms + (norms[row] + 1e-9) - 2 * pool[:, row] @ pool
-        np.minimum(closest, distances, out=closest)
-    return _distances(pool[:, seeds], points)
-
-
 def _around_seeds(engine: Engine, rng: Rng) -> Array:
-    return _nearest(_spread_seeds(_points(engine), engine.design.structure.clusters, rng))
+    return nearest(_seed_distances(_points(engine), engine, rng))
 
 
-def _k_means(engine: Engine, rng: Rng) -> Array:
+def _seed_distances(points: Array, engine: Engine, rng: Rng) -> Array:
+    return distances(spread_seeds(points, engine.design.structure.clusters, rng), points)
+
+
+def _k_means(target_weight: float, engine: Engine, rng: Rng) -> Array:
     points = _points(engine)
-    shares = _nearest(_spread_seeds(points, engine.design.structure.clusters, rng))
-    for _ in range(_LLOYD_STEPS):
-        shares = _nearest(_distances(points @ shares.T / (shares.sum(axis=1) + 1e-9), points))
-    return shares
+    points[0] *= target_weight
+    return nearest(distances(k_means(points, engine.design.structure.clusters, rng), points))
 
 
 def _core_and_halo(engine: Engine, rng: Rng) -> Array:
     """Clusters take the rows in order of distance from one plane: a tight fit, then looser ones."""
     clusters = engine.design.structure.clusters
-    distances = _plane_distances(engine, rng, 32)
-    tightest = distances[np.quantile(distances, 0.25, axis=1).argmin()]
+    planes = _plane_distances(engine, rng, 32)
+    tightest = planes[np.quantile(planes, 0.25, axis=1).argmin()]
     cuts = np.quantile(tightest, np.sort(rng.uniform(0.15, 0.85, clusters - 1)))
     return np.eye(clusters)[:, cuts.searchsorted(tightest)]
 
 
 def _blurred(engine: Engine, rng: Rng) -> Array:
-    distances = _spread_seeds(_points(engine), engine.design.structure.clusters, rng)
-    return normalise(-distances / (3 * distances.min(axis=0).mean() + 1e-6))
-
-
-def _by_inputs(engine: Engine, rng: Rng) -> Array:
-    return _nearest(_spread_seeds(_points(engine)[1:], engine.design.structure.clusters, rng))
+    squares = _seed_distances(_points(engine), engine, rng)
+    return normalise(-squares / (3 * squares.min(axis=0).mean() + 1e-6))
 
 
 def _at_random(engine: Engine, rng: Rng) -> Array:
-    return _nearest(rng.random((engine.design.structure.clusters, len(engine.rows))))
+    return nearest(rng.random((engine.design.structure.clusters, len(engine.rows))))
 
 
 def _plane_distances(engine: Engine, rng: Rng, count: int) -> Array:
@@ -142,10 +114,11 @@ def _plane_distances(engine: Engine, rng: Rng, count: int) -> Array:
 
 
 def _along_planes(engine: Engine, rng: Rng) -> Array:
-    return _nearest(_plane_distances(engine, rng, engine.design.structure.clusters))
+    return nearest(_plane_distances(engine, rng, engine.design.structure.clusters))
 
 
+_JOINT, _MOSTLY_INPUTS, _INPUTS = (partial(_k_means, weight) for weight in (1.0, 0.5, 0.1))
 _KINDS: list[Callable[[Engine, Rng], Array]] = [
-    *(_around_seeds, _blurred, _k_means, _along_planes, _by_inputs, _blurred, _k_means, _blurred),
+    *(_around_seeds, _blurred, _JOINT, _along_planes, _INPUTS, _blurred, _JOINT, _MOSTLY_INPUTS),
     *(_at_random, _core_and_halo, _at_random, _core_and_halo, _along_planes, _at_random),
 ]
