@@ -22,6 +22,7 @@ Visit = Callable[[Rows, Array], Sums]  # of a chunk's rows and their features
 
 _CACHED_VALUES = 4_000_000  # features are kept between passes up to this many
 _MOST_BATCHES = 48
+_ROUND_TRIP_SECONDS = 0.002
 _MOST_SUMMED_VALUES = 10_000_000
 
 
@@ -30,7 +31,9 @@ class Chunks:
 
     def __init__(self, design: Design, rows: Rows, jobs: int = 1, cache: bool = True) -> None:
         self.design, self.rows, self.jobs = design, rows, jobs
-        self.blocks = blocks(len(rows), design.chunk_rows)
+        self.blocks = blocks(
+            len(rows), len(rows) if len(rows) < 1.5 * design.chunk_rows else design.chunk_rows
+        )
         moments = design.structure.clusters * len(design.basis)
         count = min(len(self.blocks), _MOST_BATCHES, 2 + _MOST_SUMMED_VALUES // moments)
         self.batches = _split(range(len(self.blocks)), count)
@@ -54,7 +57,11 @@ class Chunks:
             return visit(*self[0])
         if not (has_help(self.jobs, self.seconds) and self._copy):
             return add(self._batch_sum(visit, batch) for batch in self.batches)
-        shares = _split(self.batches, min(self.jobs, len(self.batches)))
+        # The last share is this process's, which can start while the others are being sent.
+        lead = int(len(self.batches) * _ROUND_TRIP_SECONDS / self.seconds + 0.3)
+        even = len(self.batches) - lead
+        shares = _split(self.batches[:even], min(self.jobs, even))
+        shares[-1] = [*shares[-1], *self.batches[even:]]
         sums = map_processes(partial(self._share_sums, visit), shares, self.jobs, self.seconds)
         return add(chain.from_iterable(sums))
 

@@ -66,10 +66,3 @@ class ClusterModel:
         for part, params in zip(self.design.parts, self.state, strict=True):
             x[:, list(part.columns)] = part.draw(params, cluster, rng)
         return x
-
-    def overlaps(self, rows: Rows) -> Array:
-        """How alike each two clusters' responsibilities are: a cosine, 1 for duplicates."""
-        responsibilities = self.responsibilities(rows)
-        products = responsibilities @ responsibilities.T
-        lengths = np.sqrt(products.diagonal())
-        return products / np.outer(lengths, lengths)

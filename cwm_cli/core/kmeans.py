@@ -4,7 +4,7 @@ import numpy as np
 
 from cwm_cli.core.rows import Array
 
-_LLOYD_STEPS = 10
+_STEPS_PER_AXIS, _MOST_STEPS = 5, 30
 _TRIALS = 5
 
 
@@ -42,7 +42,7 @@ def k_means(points: Array, count: int, rng: np.random.Generator) -> Array:
     """The centres after a few of Lloyd's steps."""
     centers = spread_seeds(points, count, rng, _TRIALS).T
     padded = np.vstack([points, np.ones(points.shape[1])])
-    for _ in range(_LLOYD_STEPS):
+    for _ in range(min(_STEPS_PER_AXIS * len(points), _MOST_STEPS)):
         nearness = np.column_stack([centers, -0.5 * np.vecdot(centers, centers)]) @ padded
         sums = np.equal(nearness, np.maximum.reduce(nearness), out=nearness) @ padded.T
         centers = sums[:, :-1] / (sums[:, -1:] + 1e-9)

@@ -4,6 +4,7 @@ import numpy as np
 
 from cwm_cli.core.cluster_model import ClusterModel
 from cwm_cli.core.em import Run
+from cwm_cli.core.shares import overlaps
 from cwm_cli.core.starts import from_responsibilities
 
 _TRIAL_ITERATIONS = 12
@@ -17,10 +18,12 @@ def split_and_merge(run: Run, attempts: int, rng: np.random.Generator) -> Run:
     if clusters < 3:
         return run
     points = engine.design.features(engine.rows)[1 : 2 + engine.design.structure.width]
+    known = None
     for _ in range(attempts):
-        model = ClusterModel(engine.design, run.state)
-        shares = model.responsibilities(engine.rows)
-        overlap = np.triu(model.overlaps(engine.rows) + 1e-9, 1).ravel() ** 2
+        if known is not run:
+            known, usual = run, ClusterModel(engine.design, run.state).responsibilities(engine.rows)
+            overlap = np.triu(overlaps(usual) + 1e-9, 1).ravel() ** 2
+        shares = usual.copy()
         kept, freed = divmod(rng.choice(len(overlap), p=overlap / overlap.sum()), clusters)
         sizes = shares.sum(axis=1) * ~np.isin(np.arange(clusters), (kept, freed))
         divided = rng.choice(clusters, p=sizes / sizes.sum())

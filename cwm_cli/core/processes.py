@@ -20,7 +20,7 @@ from typing import Generic
 
 from cwm_cli.core.parallel import Result, Task
 
-_WORTH_HIRING, _WORTH_SHARING = 0.3, 0.005  # seconds of work
+_WORTH_HIRING, _WORTH_SHARING = 0.3, 0.0035  # seconds of work
 _IDLE_SECONDS = 60
 
 

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from cwm_cli.core.rows import Array, Rows
+from cwm_cli.core.rows import Array, Rows, sample_index
 
 _FEWEST_ROWS = 20
+_SAMPLE_ROWS = 20_000
 _STRAY_SHARE = 0.02
 _TARGET_GAP, _INPUT_GAP = 2.0, 10.0  # in ranges of all the other values
 
@@ -29,15 +30,30 @@ def _isolated(values: Array, gap: float) -> np.ndarray:
     count, most = len(values), min(20, max(1, int(_STRAY_SHARE * len(values))))
     if count < _FEWEST_ROWS:
         return np.zeros(count, bool)
-    ranked = np.sort(values)
+    ranked = _with_sorted_ends(values, most + 1)
     low, high = ranked[most], ranked[-most - 1]
-    if len(np.unique(ranked[most : -most : max(1, count // 100)])) < 5:  # a switch or a rare event
+    if (
+        len(np.unique(ranked[most : -most : max(1, len(ranked) // 100)])) < 5
+    ):  # a switch or a rare event
         return np.zeros(count, bool)
     for value in ranked[-most:]:
         high = value if value - high <= gap * (high - low) else high
     for value in ranked[most - 1 :: -1]:
         low = value if low - value <= gap * (high - low) else low
     return (values < low) | (values > high)
+
+
+def _with_sorted_ends(values: Array, count: int) -> Array:
+    """A sorted sample of the values that has the `count` lowest and the `count` highest."""
+    sample = np.sort(values[sample_index(len(values), _SAMPLE_ROWS)])
+    if len(sample) == len(values):
+        return sample
+    low, high = sample[count], sample[-count - 1]
+    below, above = np.sort(values[values < low]), np.sort(values[values > high])
+    middle = sample[(sample >= low) & (sample <= high)]
+    return np.concatenate(
+        [below[:count], np.full(count, low), middle, np.full(count, high), above[-count:]]
+    )
 
 
 def redundant(x: Array) -> list[int]:

@@ -16,11 +16,13 @@ from cwm_cli.core.parallel import numerics
 from cwm_cli.core.part import State
 from cwm_cli.core.processes import expect_work, map_processes
 from cwm_cli.core.rows import Array, Rows, blocks
+from cwm_cli.core.shares import overlaps
 from cwm_cli.core.starts import at_centers, loosened, start
 from cwm_cli.errors import FitError
 
 DUPLICATE_OVERLAP = 0.995
-_RACE_ROWS = 2_000
+_RACE_ROWS, _ROWS_PER_PARAMETER = (1_000, 20_000), 30
+_CHECKED_ROWS = 2_000
 _HEAT = 8
 _USUAL_PASSES, _REFIT_SECONDS = 30, 1e-4
 
@@ -68,8 +70,7 @@ def best_run(design: Design, rows: Rows, effort: Effort) -> Run:
     """On large data the starts race on a sample, and the winner then runs anew on all rows."""
     structure, stopping = design.structure, effort.stopping
     expect_work(effort.jobs, _USUAL_PASSES * design.pass_seconds(len(rows)))
-    enough = 12 * structure.clusters * (design.family.size + 2)
-    sample = rows.sample(max(enough, min(max(len(rows) // 5, _RACE_ROWS), 10 * _RACE_ROWS)))
+    sample = _race_sample(design, rows)
     if effort.restarts == 1 and (stopping.iterations or structure.method == "classic"):
         sample = rows
     subsampled = len(sample) < len(rows)
@@ -87,6 +88,13 @@ def best_run(design: Design, rows: Rows, effort: Effort) -> Run:
         "collapsed onto a few rows or the numbers overflowed. Try fewer clusters or a lower order"
         + ("." if structure.bayes else ", or `fit.method: bayes`.")
     )
+
+
+def _race_sample(design: Design, rows: Rows) -> Rows:
+    """All rows, unless under half of them are enough to tell good starts from bad."""
+    enough = _ROWS_PER_PARAMETER * design.structure.clusters * (design.family.size + 2)
+    count = max(enough, int(np.clip(len(rows) // 8, *_RACE_ROWS)))
+    return rows.sample(count) if 2 * count < len(rows) else rows
 
 
 def _race(engine: Engine, effort: Effort) -> list[Run]:
@@ -113,8 +121,9 @@ def _heat(engine: Engine, effort: Effort, starts: range) -> list[Run]:
     for index in starts:
         with suppress(np.linalg.LinAlgError):
             runs.append(Run(engine, start(engine, index, effort.rng(1, index)), effort.stopping))
-    # The plain likelihood has narrow optima that take longer to show.
-    racing, checkpoint = len(runs), 4 if engine.design.structure.bayes else 40
+    racing, checkpoint = len(runs), 4 if len(engine.rows) < _RACE_ROWS[0] else 3
+    if not engine.design.structure.bayes:  # the plain likelihood has narrow optima, slow to show
+        checkpoint = 40
     while racing > 1:
         runs[:racing] = sorted(runs[:racing], key=lambda run: -run.advance(checkpoint).objective)
         racing, checkpoint = racing // 2, checkpoint * 2
@@ -139,19 +148,19 @@ def _finish(run: Run, effort: Effort) -> Run:
 
 
 def _history(run: Run, keep_order: bool) -> History:
-    design, sample = run.engine.design, run.engine.rows.sample(_RACE_ROWS)
-    clusters, model = design.structure.clusters, ClusterModel(design, run.state)
+    design, sample = run.engine.design, run.engine.rows.sample(_CHECKED_ROWS)
+    clusters = design.structure.clusters
+    shares = ClusterModel(design, run.state).responsibilities(sample)
     position: Array
     if keep_order:
         position = np.arange(clusters)
     elif design.structure.gaussian_columns[:1] == [0]:
         position = run.state[1]["center"][:, 0]
     else:
-        shares = model.responsibilities(sample)
         position = shares @ sample.x[:, 0] / shares.sum(axis=1)
     order = np.argsort(position, kind="stable")
     states = run.states | {len(run.objectives) - 1: run.state}
-    stalled = clusters > 1 and model.overlaps(sample).min() > DUPLICATE_OVERLAP
+    stalled = clusters > 1 and overlaps(shares).min() > DUPLICATE_OVERLAP
     return History(
         design,
         {iteration: design.stored(state, order) for iteration, state in states.items()},

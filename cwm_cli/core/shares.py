@@ -37,6 +37,13 @@ def shares_and_total(scores: Array) -> tuple[Array, Array]:
     return shares, np.add.reduce(log_totals)
 
 
+def overlaps(shares: Array) -> Array:
+    """How alike each two clusters' shares are: a cosine, 1 for duplicates."""
+    products = shares @ shares.T
+    lengths = np.sqrt(products.diagonal())
+    return products / np.outer(lengths, lengths)
+
+
 def _exponentiate(scores: Array, out: Array | None = None) -> tuple[Array, Array]:
     shares = np.maximum(scores, _floors(scores.shape[1]), out=out)
     np.exp(shares, out=shares)

@@ -7,6 +7,8 @@ import numpy as np
 import polars as pl
 
 from cwm_cli.core.folds import Fold, bundles, positions, random_folds, time_folds
+from cwm_cli.core.parallel import cores
+from cwm_cli.core.processes import expect_work
 from cwm_cli.core.rows import Array
 from cwm_cli.core.structure import InputType, Structure
 from cwm_cli.data import Table
@@ -28,6 +30,8 @@ from cwm_cli.model.series import time_order, training_length
 from cwm_cli.model.source import Source
 from cwm_cli.spec import Spec
 from cwm_cli.spec.wording import quoted
+
+_LEAST_SECONDS_A_ROW = 2e-7  # of any fit
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,7 @@ class Dataset:
 
 def prepare(spec: Spec, source: Source) -> Dataset:
     table = source.table
+    expect_work(cores(), _LEAST_SECONDS_A_ROW * len(table))  # helpers start meanwhile
     implied = {key: value for key, value in source.roles if getattr(spec.data, key) is None}
     if spec.data.lags:
         implied.pop("inputs", None)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from cwm_cli.core.parallel import numerics
 from cwm_cli.core.search import DUPLICATE_OVERLAP, History
+from cwm_cli.core.shares import overlaps
 from cwm_cli.model.model import Model
 from cwm_cli.model.observations import Observations
 from cwm_cli.spec import Spec
@@ -16,14 +16,12 @@ def diagnose(spec: Spec, history: History, model: Model, train: Observations) ->
     if model.is_ensemble:
         return []
     warnings = []
-    sample = train.thin(_SAMPLE_ROWS)
-    with numerics():
-        overlaps = model.leader.overlaps(model.schema.rows(sample))
+    alike = overlaps(model.responsibilities(train.thin(_SAMPLE_ROWS)))
     prior_rows = float(history.design.structure.bayes)
     counts = model.weights * (len(train) + prior_rows * model.clusters) - prior_rows
     if empty := [str(m + 1) for m in np.flatnonzero(counts < 0.9)]:
         warnings.append(f"Empty clusters, with under one row each: {_some(empty)}. Use fewer.")
-    twins = np.argwhere(np.triu(overlaps > DUPLICATE_OVERLAP, 1)) + 1
+    twins = np.argwhere(np.triu(alike > DUPLICATE_OVERLAP, 1)) + 1
     if len(twins):
         pairs = _some([f"{a} and {b}" for a, b in twins])
         warnings.append(f"Duplicate clusters, which share the same rows: {pairs}. Use fewer.")

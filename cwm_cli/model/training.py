@@ -8,6 +8,7 @@ from cwm_cli.core.design import Design
 from cwm_cli.core.em import Stopping
 from cwm_cli.core.families import FAMILIES
 from cwm_cli.core.parallel import cores, numerics
+from cwm_cli.core.processes import expect_work
 from cwm_cli.core.rows import Array, sample_index
 from cwm_cli.core.search import Effort, Report, search, silent
 from cwm_cli.core.selection import SIZES, Candidate, select
@@ -25,6 +26,7 @@ MOST_MOMENTS = 20_000_000  # clusters × terms²
 _VALIDATION_ROWS = 10_000
 _AUTO_ORDER_TERMS = 70
 _MOVES = 8
+_SEARCH_SECONDS_A_VALUE = 6e-4
 
 
 def fit_experiment(spec: Spec, dataset: Dataset | None = None, report: Report = silent) -> Fit:
@@ -32,6 +34,8 @@ def fit_experiment(spec: Spec, dataset: Dataset | None = None, report: Report = 
     structure, rows = check_size(spec, dataset), dataset.schema.rows(dataset.train)
     effort = _effort(spec, dataset, report)
     candidates: list[Candidate] = []
+    if spec.model.ensemble or spec.model.clusters == "auto":
+        expect_work(effort.jobs, _SEARCH_SECONDS_A_VALUE * rows.x.size)
     with numerics():
         design, orders = Design.of(structure, rows), _orders(spec, structure)
         if spec.model.ensemble:
