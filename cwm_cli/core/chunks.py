@@ -7,16 +7,14 @@ import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial, reduce
 from itertools import chain
-from typing import TypeVar
 
 import numpy as np
 
 from cwm_cli.core.design import Design
 from cwm_cli.core.parallel import numerics
 from cwm_cli.core.processes import has_help, map_processes
-from cwm_cli.core.rows import Array, Rows, blocks
+from cwm_cli.core.rows import Array, Rows, blocks, split
 
-Item = TypeVar("Item")
 Sums = Sequence[Array]
 Visit = Callable[[Rows, Array], Sums]  # of a chunk's rows and their features
 
@@ -36,7 +34,7 @@ class Chunks:
         )
         moments = design.structure.clusters * len(design.basis)
         count = min(len(self.blocks), _MOST_BATCHES, 2 + _MOST_SUMMED_VALUES // moments)
-        self.batches = _split(range(len(self.blocks)), count)
+        self.batches = split(range(len(self.blocks)), count)
         self.seconds = design.pass_seconds(len(rows))
         self.cached: list[tuple[Rows, Array]] = []
         if cache and len(rows) * len(design.basis) <= _CACHED_VALUES:
@@ -60,7 +58,7 @@ class Chunks:
         # The last share is this process's, which can start while the others are being sent.
         lead = int(len(self.batches) * _ROUND_TRIP_SECONDS / self.seconds + 0.3)
         even = len(self.batches) - lead
-        shares = _split(self.batches[:even], min(self.jobs, even))
+        shares = split(self.batches[:even], min(self.jobs, even))
         shares[-1] = [*shares[-1], *self.batches[even:]]
         sums = map_processes(partial(self._share_sums, visit), shares, self.jobs, self.seconds)
         return add(chain.from_iterable(sums))
@@ -100,8 +98,3 @@ def _mapped(design: Design, path: str, count: int) -> Chunks:
 
 def add(sums: Iterable[Sums]) -> Sums:
     return reduce(lambda a, b: list(map(operator.add, a, b)), sums)
-
-
-def _split(items: Sequence[Item], count: int) -> list[Sequence[Item]]:
-    """`count` runs of nearly equal length, the longer ones last."""
-    return [items[len(items) * i // count : len(items) * (i + 1) // count] for i in range(count)]

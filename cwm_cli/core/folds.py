@@ -19,9 +19,7 @@ def bundles(x: Array, groups: np.ndarray | None = None) -> np.ndarray:
 
     Inputs with too few settings to fill the folds are a design, whose rows must be split.
     """
-    replicates = np.unique(
-        np.ascontiguousarray(x + 0.0).view(f"V{8 * x.shape[1]}"), return_inverse=True
-    )[1].ravel()
+    replicates = _replicates(x)
     if groups is None:
         return replicates if replicates.max() + 1 >= FOLDS else np.arange(len(x))
     from scipy.sparse import coo_array, csgraph
@@ -31,6 +29,19 @@ def bundles(x: Array, groups: np.ndarray | None = None) -> np.ndarray:
     linked = csgraph.connected_components(links, directed=False)[1][groups]
     linked = np.unique(linked, return_inverse=True)[1]
     return linked if linked.max() + 1 >= FOLDS else groups
+
+
+def _replicates(x: Array) -> np.ndarray:
+    """Equal rows share a number. They count up as they first appear, so units do not matter."""
+    hashes = np.zeros(len(x), np.uint64)
+    for column in x.T:  # far quicker than sorting rows, and a collision would only join two
+        hashes ^= (column + 0.0).view(np.uint64)
+        hashes *= np.uint64(0x9E3779B97F4A7C15)
+        hashes ^= hashes >> np.uint64(32)
+    if np.diff(np.sort(hashes)).all():
+        return np.arange(len(x))
+    _, first, inverse = np.unique(hashes, return_index=True, return_inverse=True)
+    return first.argsort().argsort()[inverse]
 
 
 def positions(bundle: np.ndarray, rng: np.random.Generator) -> Array:

@@ -28,11 +28,12 @@ def spread_seeds(points: Array, count: int, rng: np.random.Generator, trials: in
     pool = points[:, :: max(1, points.shape[1] // (8 * count + 500))].copy()
     norms, doubled = (pool * pool).sum(axis=0), -2 * pool
     seeds, closest = list[int](), np.full(len(norms), 1e30)
+    handicaps = 1 + 1e-5 * np.arange(trials)  # or rounding, and so the units, would break ties
     for draws in rng.random((count, trials)):
         odds = closest.cumsum()
         rows = odds.searchsorted(draws * odds[-1])
         options = np.minimum(closest, pool.T[rows] @ doubled + norms + (norms[rows, None] + 1e-9))
-        best = options.sum(axis=1).argmin() if seeds and trials > 1 else 0
+        best = (options.sum(axis=1) * handicaps).argmin() if seeds and trials > 1 else 0
         seeds.append(rows[best])
         closest = options[best]
     return pool[:, seeds]

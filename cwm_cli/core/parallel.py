@@ -1,19 +1,14 @@
-"""The cores that may be used, and threads that share work without changing its result."""
+"""The cores that may be used, and the settings that make results the same on any number."""
 
 import multiprocessing
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from typing import TypeVar
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 _controller = cache(ThreadpoolController)
 _core_limit: ContextVar[int | None] = ContextVar("cores", default=None)
@@ -40,22 +35,7 @@ def using_cores(jobs: int | None) -> Iterator[None]:
 @contextmanager
 def numerics() -> Iterator[None]:
     """One BLAS thread, so that sums keep their order; and no warnings, as results are checked."""
-    with _controller().limit(limits=1), np.errstate():
-        _set_up_numpy()
+    with _controller().limit(limits=1), np.errstate(all="ignore"):
+        np.setbufsize(256)  # with a larger buffer, broadcasting copies rows shorter than it
+        np.empty(3_000_000)  # once it has freed so large a block, glibc reuses the smaller ones
         yield
-
-
-def _set_up_numpy() -> None:
-    np.seterr(all="ignore")
-    np.setbufsize(256)  # with a larger buffer, broadcasting copies rows shorter than it
-    np.empty(3_000_000)  # once it has freed so large a block, glibc reuses the smaller ones
-
-
-def map_threads(
-    work: Callable[[Task], Result], tasks: Sequence[Task], jobs: int
-) -> Iterable[Result]:
-    """For tasks that spend their time in large array operations."""
-    if jobs == 1 or len(tasks) < 2:
-        return map(work, tasks)
-    with ThreadPoolExecutor(jobs, initializer=_set_up_numpy) as pool:
-        return list(pool.map(work, tasks))

@@ -4,6 +4,7 @@ This process works through the tasks itself, and a helper joins in once it has s
 a task never changes its result, so one that fails in a helper is simply done again here.
 """
 
+import atexit
 import gc
 import multiprocessing
 import os
@@ -16,11 +17,12 @@ from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
-from typing import Generic
+from typing import Generic, TypeVar
 
-from cwm_cli.core.parallel import Result, Task
+Task = TypeVar("Task")
+Result = TypeVar("Result")
 
-_WORTH_HIRING, _WORTH_SHARING = 0.3, 0.0035  # seconds of work
+WORTH_HIRING, _WORTH_SHARING = 0.3, 0.0035  # seconds of work
 _IDLE_SECONDS = 60
 
 
@@ -32,7 +34,10 @@ class _Crew:
 
         warnings.filterwarnings("ignore", "A worker (stopped|was restarted)", module="loky")
         self.pool = ProcessPoolExecutor(
-            size, timeout=_IDLE_SECONDS, initializer=_set_up, env={"OPENBLAS_NUM_THREADS": "1"}
+            size,
+            timeout=_IDLE_SECONDS,
+            initializer=_set_up,
+            env={"OPENBLAS_NUM_THREADS": "1"},
         )
         self.arrivals = [self.submit(os.getpid) for _ in range(size)]
 
@@ -55,6 +60,7 @@ def _set_up() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the main process to act on
     import_module("cwm_cli.core.validation")
     gc.freeze()  # loky collects garbage every second
+    atexit.register(os._exit, 0)  # the main process waits for this one, which has nothing to save
 
 
 def _crew(jobs: int) -> _Crew | None:
@@ -65,7 +71,7 @@ def _crew(jobs: int) -> _Crew | None:
 def expect_work(jobs: int, seconds: float) -> None:
     """Start helpers, if so much work will repay it. They stay a while for later work."""
     may_hire = jobs > 1 and not multiprocessing.current_process().daemon
-    if may_hire and seconds > _WORTH_HIRING and not _crew(jobs):
+    if may_hire and seconds > WORTH_HIRING and not _crew(jobs):
         with suppress(OSError, NotImplementedError):  # a system without semaphores
             _crews[jobs] = _Crew(jobs - 1)
 

@@ -1,13 +1,15 @@
 """The arrays that a model is fitted to."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]  # of float64, unless its name says otherwise
 Index = NDArray[np.intp] | NDArray[np.bool_] | slice
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -38,3 +40,8 @@ def sample_index(total: int, count: int) -> Index:
 
 def blocks(total: int, size: int) -> list[slice]:
     return [slice(start, start + size) for start in range(0, total, size)]
+
+
+def split(items: Sequence[Item], count: int) -> list[Sequence[Item]]:
+    """`count` runs of nearly equal length, the longer ones last."""
+    return [items[len(items) * i // count : len(items) * (i + 1) // count] for i in range(count)]

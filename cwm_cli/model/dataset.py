@@ -9,7 +9,7 @@ import polars as pl
 from cwm_cli.core.folds import Fold, bundles, positions, random_folds, time_folds
 from cwm_cli.core.parallel import cores
 from cwm_cli.core.processes import expect_work
-from cwm_cli.core.rows import Array
+from cwm_cli.core.rows import Array, Index
 from cwm_cli.core.structure import InputType, Structure
 from cwm_cli.data import Table
 from cwm_cli.errors import InputError
@@ -70,18 +70,21 @@ def prepare(spec: Spec, source: Source) -> Dataset:
     notes = [f"Left out the column {quoted(name)}: {why}." for name, why in unused.items()]
     structure = _structure(spec, schema, family, table)
     tails: list[Tail | None] = [None, None]
+    order: Index = slice(None)
     if schema.series:
-        check_target(schema, family, table, schema.observe(table))
-        schema, note = choose_lags(spec, schema, structure, table)
+        order, plain = time_order(table, schema.series.time)[1], schema.observe(table)
+        check_target(schema, family, table, plain)
+        schema, note = choose_lags(spec, schema, structure, plain.take(order))
         notes += note
     every = _observe(spec, schema, table)
     check_target(schema, family, table, every)
     notes += describe_blanks(schema, table, every)
+    every = every.take(order)
     train, holdout = _split(spec, schema, table, every)
     if schema.series:
-        times, order = time_order(table, schema.series.time)
-        trained = order[: np.flatnonzero(every.rows[order] == train.rows[-1])[0] + 1]
-        tails = [Tail.of(schema.series, every.y, times, part) for part in (order, trained)]
+        trained = np.flatnonzero(every.rows == train.rows[-1])[0] + 1
+        ends = len(every), trained
+        tails = [Tail.of(schema.series, every.y, every.times, np.arange(end)) for end in ends]
         structure = with_lagged_inputs(structure, schema)
     train, warnings = without_strays(schema.seen(train), structure, table, train)
     schema = schema.seen(train)
@@ -146,9 +149,7 @@ def _split(
     share = spec.data.holdout
     held = np.zeros(len(every), bool)
     if schema.series:
-        order = time_order(table, schema.series.time)[1]
-        every = every.take(order)
-        held = np.arange(len(order)) >= training_length(len(order), share)
+        held[training_length(len(every), share) :] = True
     usable, held = every.take(every.complete), held[every.complete]
     if share and not schema.series and len(usable):
         rng = np.random.default_rng([spec.seed, 4])

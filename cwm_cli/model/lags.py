@@ -8,38 +8,42 @@ from cwm_cli.core.design import Design
 from cwm_cli.core.em import Stopping
 from cwm_cli.core.families import FAMILIES
 from cwm_cli.core.folds import time_folds
-from cwm_cli.core.parallel import numerics
+from cwm_cli.core.parallel import cores, numerics
 from cwm_cli.core.relevance import pilot_relevance
 from cwm_cli.core.search import Effort, search
 from cwm_cli.core.structure import InputType, Structure
 from cwm_cli.core.validation import Validator
-from cwm_cli.data import Table
 from cwm_cli.errors import InputError
 from cwm_cli.model.forecast import simulate
 from cwm_cli.model.model import Model
 from cwm_cli.model.observations import Observations
 from cwm_cli.model.schema import Schema
-from cwm_cli.model.series import time_order, training_length
+from cwm_cli.model.series import training_length
 from cwm_cli.spec import Spec
 
 _COUNTS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 32, 40)
 _PLAIN_TREND = 0.2
-_MOST_ROWS = 4_000
+_MOST_ROWS, _MOST_LAG = 4_000, 201
 _FEWEST_ROWS = 24
 _HORIZON, _ORIGINS, _PATHS = 24, 12, 30
 
 
 def choose_lags(
-    spec: Spec, schema: Schema, structure: Structure, table: Table
+    spec: Spec, schema: Schema, structure: Structure, ordered: Observations
 ) -> tuple[Schema, list[str]]:
-    """`structure` describes the inputs other than the lags."""
+    """`structure` describes the inputs other than the lags. `ordered` is the series in time."""
     wanted, difference = spec.data.lags, spec.data.difference
     if not FAMILIES[structure.family].standardised:
         if difference is True:
             raise InputError(f"`data.difference` is not for the {structure.family} family.")
         difference = False
     assert schema.series
-    pilot = _Pilot(spec, replace(structure, method="bayes"), table)
+    end = training_length(len(ordered), spec.data.holdout)
+    recent = ordered.take(slice(max(0, end - _MOST_ROWS - _MOST_LAG), end))
+    recent = replace(recent, x=recent.x[:, len(schema.lagged) :])
+    # Held-out rows count here too, as a model of logarithms could not score one that has none.
+    positive = not (ordered.y <= 0).any()
+    pilot = _Pilot(spec, replace(structure, method="bayes"), recent, positive)
     forms = [replace(schema, series=replace(schema.series, difference=difference is True))]
     with numerics():
         trend = pilot.trend(schema) if difference == "auto" else 0.0
@@ -79,18 +83,19 @@ class _Pilot:
 
     spec: Spec
     structure: Structure
-    table: Table
+    recent: Observations  # the last rows that are not held out, in order, without their lags
+    positive: bool
 
     @property
     def effort(self) -> Effort:
-        return Effort(1, Stopping(10), self.spec.seed)
+        return Effort(1, Stopping(10), self.spec.seed, jobs=cores())
 
     def training(self, schema: Schema) -> Observations:
-        """The latest rows that are not held out, in order of time, complete or not."""
+        """The latest rows with the schema's lags, complete or not."""
         assert schema.series
-        order = time_order(self.table, schema.series.time)[1]
-        order = order[: training_length(len(order), self.spec.data.holdout)]
-        return schema.observe(self.table).take(order[-_MOST_ROWS:])
+        rows = self.recent
+        past = schema.series.past(rows.y, rows.times, np.arange(len(rows)))
+        return replace(rows, x=np.hstack([past, rows.x])).take(slice(-_MOST_ROWS, None))
 
     def best_count(self, form: Schema) -> int:
         """The count that predicts one step best, all being scored on the same rows.
@@ -122,9 +127,9 @@ class _Pilot:
         base = Design.of(structure, rows)
         relevance = tuple(np.sqrt(pilot_relevance(base, rows, self.effort)).tolist())
         structure = replace(structure, covariance="tied-diagonal", relevance=relevance)
-        sizes = {1, *(max(1, len(rows) // rows_each) for rows_each in (100, 30))}
+        sizes = {1, *(min(max(1, len(rows) // rows_each), 32) for rows_each in (100, 30))}
         designs = [
-            Design(replace(structure, clusters=min(size, 32)), base.scaling)
+            Design(replace(structure, clusters=size), base.scaling)
             for size in sorted(sizes)
         ]
         folds = time_folds(len(rows), len(schema.lagged))
@@ -147,7 +152,7 @@ class _Pilot:
         """Changes or relative changes, whichever depend less on the level in their size."""
         assert schema.series
         forms = [replace(schema, series=replace(schema.series, difference=True))]
-        if not (schema.target.read(self.table) <= 0).any():
+        if self.positive:
             forms.append(replace(forms[0], target=replace(schema.target, log=True)))
 
         def drift(form: Schema) -> float:

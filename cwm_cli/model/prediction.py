@@ -1,7 +1,10 @@
 """The predicted distribution of the target, for each row."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import cached_property, partial
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,8 +13,9 @@ from numpy.typing import ArrayLike
 
 from cwm_cli.core.crps import crps
 from cwm_cli.core.mixture import Mixture
-from cwm_cli.core.parallel import cores, map_threads, numerics
-from cwm_cli.core.rows import Array, blocks
+from cwm_cli.core.parallel import cores, numerics
+from cwm_cli.core.processes import WORTH_HIRING, map_processes
+from cwm_cli.core.rows import Array, blocks, split
 from cwm_cli.data import as_table
 from cwm_cli.errors import InputError
 from cwm_cli.model.observations import Observations
@@ -20,6 +24,12 @@ if TYPE_CHECKING:
     from cwm_cli.model.model import Model
 
 _BLOCK_COMPONENTS, _FEWEST_ROWS = 65_536, 500
+_TASK_SECONDS = 0.5  # the model is sent with every task
+_COMPONENT_SECONDS = 3e-9  # for one density
+_MIXING, _QUANTILE, _CDF, _CRPS = 10, 40, 10, 300  # in densities
+
+# From a block's mixture, its columns of y and its first row's position, to (depth, block's rows).
+Compute = Callable[[Mixture, Array, int], Array]
 
 
 class Prediction:
@@ -60,7 +70,9 @@ class Prediction:
     def quantile(self, p: float | Sequence[float] | Array) -> Array:
         """The exact quantile for a probability; for several, an array (probabilities, rows)."""
         levels = [checked_probability(level) for level in np.ravel(p)]
-        found = self._each(lambda mixture, _: mixture.quantiles(levels), len(levels))
+        found = self._gather(
+            lambda mixture, *_: mixture.quantiles(levels), len(levels), _QUANTILE * len(levels)
+        )
         return found if np.ndim(p) else found[0]
 
     def interval(self, level: float = 0.9) -> tuple[Array, Array]:
@@ -70,24 +82,25 @@ class Prediction:
 
     def cdf(self, y: ArrayLike) -> Array:
         """P(target ≤ y). `y` broadcasts against the rows, which are its last axis."""
-        return self._at(y, lambda mixture, values: mixture.cdf(values))
+        return self._at(y, _CDF, lambda mixture, values: mixture.cdf(values))
 
     def logpdf(self, y: ArrayLike) -> Array:
         """The log density in the target's units, or the log probability of a count or class."""
-        return self._at(y, lambda mixture, values: mixture.logpdf(values))
+        return self._at(y, 1, lambda mixture, values: mixture.logpdf(values))
 
     def crps(self, y: ArrayLike) -> Array:
         """The continuous ranked probability score of one `y` a row; lower is better."""
-        return self._at(y, lambda mixture, values: np.array([crps(mixture, v) for v in values]))
+        return self._at(
+            y, _CRPS, lambda mixture, values: np.array([crps(mixture, v) for v in values])
+        )
 
     def sample(self, count: int, seed: int | Sequence[int] = 0) -> Array:
         """Draws of the target, (count, rows). A class is its index in `classes`."""
-        return self._each(
-            lambda mixture, block: mixture.sample(
-                count, np.random.default_rng([*np.ravel(seed), block.start])
-            ),
-            count,
-        )
+
+        def draw(mixture: Mixture, _: Array, start: int) -> Array:
+            return mixture.sample(count, np.random.default_rng([*np.ravel(seed), start]))
+
+        return self._gather(draw, count, count)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -103,7 +116,8 @@ class Prediction:
     def cluster(self) -> np.ndarray:
         """The cluster with the highest gate, from 1; 0 where an input is missing."""
         found = np.zeros(len(self), int)
-        best = [self._model.gates(self._known.x[block]).argmax(axis=0) for block in self._blocks]
+        encode, leader = self._model.schema.encode, self._model.leader
+        best = [leader.log_densities(encode(self._known.x[b])).argmax(axis=0) for b in self._blocks]
         found[self._present] = np.concatenate(best) + 1 if best else 0
         return found
 
@@ -129,9 +143,10 @@ class Prediction:
             values = np.full((2 + len(levels), len(self)), np.nan)
             values[0] = np.where(self._present, self.probabilities.argmax(axis=1), np.nan)
         else:
-            values = self._each(
-                lambda mixture, _: np.array([*mixture.moments, *mixture.quantiles(levels)]),
+            values = self._gather(
+                lambda mixture, *_: np.array([*mixture.moments, *mixture.quantiles(levels)]),
                 2 + len(levels),
+                _QUANTILE * len(levels),
             )
         names = ["lower", "upper", *(f"q{p:.12g}" for p in quantiles)]
         return {
@@ -142,31 +157,68 @@ class Prediction:
             **{f"p_{name}": self.probabilities[:, k] for k, name in enumerate(self.classes)},
         }
 
+    def row_scores(self, y: Array, level: float) -> dict[str, Array]:
+        """Each row's part in the scores of `Model.score`."""
+        if self.classes:
+            return {"nll": -self.logpdf(y), "accuracy": self.probabilities.argmax(axis=1) == y}
+        low, high = band(level)
+
+        def compute(mixture: Mixture, values: Array, _: int) -> Array:
+            y = values[0]
+            # y is within the band exactly when its CDF is, which needs no search for the band.
+            at = mixture.cdf(y)
+            before = at - mixture.density(y) if mixture.components.discrete else at
+            squared, held = (mixture.moments[0] - y) ** 2, (at >= low) & (before < high)
+            return np.array([-mixture.logpdf(y), squared, crps(mixture, y), held])
+
+        names = ("nll", "squared", "crps", "coverage")
+        return dict(zip(names, self._gather(compute, len(names), _CRPS, y[None]), strict=True))
+
     @cached_property
     def _moments(self) -> Array:
-        return self._each(lambda mixture, _: np.array(mixture.moments), 2)
+        return self._gather(lambda mixture, *_: np.array(mixture.moments), 2, 1)
 
     @cached_property
-    def _first(self) -> Mixture:
-        return self._model.mixture(self._known.take(self._blocks[0]))
+    def _only(self) -> Mixture:
+        return self._model.mixture(self._known)
 
-    def _each(self, compute: Callable[[Mixture, slice], Array], depth: int) -> Array:
-        """Gather `compute`'s (depth, block's rows) over all blocks."""
-        known = np.empty((depth, len(self._known)))
-
-        def work(block: slice) -> None:
-            mixture = self._model.mixture(self._known.take(block)) if block.start else self._first
-            known[:, block] = compute(mixture, block)
-
-        with numerics():
-            list(map_threads(work, self._blocks, cores()))
+    def _gather(self, compute: Compute, depth: int, work: float, y: Array | None = None) -> Array:
+        """`compute`'s results for all rows. `work` is its cost, in densities for each row."""
+        y = np.empty((0, len(self))) if y is None else y
+        y = y if self._present.all() else y[:, self._present]
+        if len(self._blocks) == 1:
+            with numerics():
+                known = compute(self._only, y, 0)
+        else:
+            known = self._shared(compute, depth, work, y)
         if self._present.all():
             return known
         full = np.full((depth, len(self)), np.nan)
         full[:, self._present] = known
         return full
 
-    def _at(self, y: ArrayLike, compute: Callable[[Mixture, Array], Array]) -> Array:
+    def _shared(self, compute: Compute, depth: int, work: float, y: Array) -> Array:
+        """The same over many blocks. Helpers are sent `compute` with its closure."""
+        known, jobs = np.empty((depth, len(self._known))), cores()
+        components = len(self._known) * self._model.predictor.component_count
+        seconds = _COMPONENT_SECONDS * components * (_MIXING + work)
+        rounds = 1 + int(seconds / jobs / _TASK_SECONDS)
+        tasks = [
+            [(self._known.take(block), y[:, block], block.start) for block in run]
+            for run in split(self._blocks, min(jobs * rounds, len(self._blocks)))
+        ]
+        each = partial(_computed, replace(self._model, details=None), compute)
+        # Threads gain less than helpers do, but need no time to start.
+        with numerics(), ThreadPoolExecutor(jobs) as threads:
+            if seconds > WORTH_HIRING or jobs == 1:
+                found = map_processes(each, tasks, jobs, seconds)
+            else:
+                found = threads.map(each, tasks)
+            for block, values in zip(self._blocks, chain.from_iterable(found), strict=True):
+                known[:, block] = values
+        return known
+
+    def _at(self, y: ArrayLike, work: float, compute: Callable[[Mixture, Array], Array]) -> Array:
         values = np.asarray(y)
         if self.classes and values.dtype.kind not in "fiu":
             target = self._model.schema.target
@@ -176,10 +228,17 @@ class Prediction:
         shape = (*values.shape[:-1], len(self))
         depth = int(np.prod(shape[:-1]))
         known = np.broadcast_to(values.astype(float), shape).reshape(depth, len(self))
-        if not self._present.all():
-            known = known[:, self._present]
-        found = self._each(lambda mixture, block: compute(mixture, known[:, block]), depth)
+        found = self._gather(
+            lambda mixture, values, _: compute(mixture, values), depth, work * depth, known
+        )
         return np.where(np.isnan(values.astype(float)), np.nan, found.reshape(shape))
+
+
+def _computed(
+    model: "Model", compute: Compute, task: list[tuple[Observations, Array, int]]
+) -> list[Array]:
+    with numerics():
+        return [compute(model.mixture(rows), y, start) for rows, y, start in task]
 
 
 def band(level: float) -> tuple[float, float]:

@@ -41,6 +41,12 @@ class Painter:
         if frame.caption:
             self._write(self._layout.caption(frame.caption))
 
+    def pixels_of(self, panel: Panel) -> tuple[slice, slice]:
+        """The rows and columns that a panel's marks can touch."""
+        left, bottom, right, top = map(int, self._areas[panel][0].extents)
+        height = self._layout.size[1]
+        return slice(height - top, height - bottom), slice(left, right)
+
     def _write(self, text: Text) -> None:
         pen = self._pen()
         pen.set_snap(False)

@@ -180,6 +180,13 @@ def test_replicates_and_groups_stay_in_one_fold():
         assert not set(groups[train]) & set(groups[test])
 
 
+def test_bundles_are_the_same_in_any_units():
+    x = np.random.default_rng(0).integers(-9, 9, (3_000, 3)).astype(float)
+    found = bundles(x)
+    assert found.max() + 1 == len(np.unique(x, axis=0)) == len(np.unique(np.c_[x, found], axis=0))
+    assert (bundles(1e9 - 0.37 * x) == found).all()
+
+
 def test_time_folds_drop_the_rows_whose_inputs_are_test_targets():
     for train, test in time_folds(100, 7):
         assert (np.diff(test) == 1).all()
