@@ -73,10 +73,13 @@ class Chunks:
     @cached_property
     def _copy(self) -> str | None:
         """A private temporary file of the columns, for helpers to map; None without room."""
+        from loky.backend import resource_tracker
+
         rows = self.rows
         try:
             handle, path = tempfile.mkstemp(prefix="cwm-")
-            weakref.finalize(self, os.remove, path)
+            resource_tracker.register(path, "file")  # it is removed even if this process is killed
+            weakref.finalize(self, resource_tracker.maybe_unlink, path, "file")
             with os.fdopen(handle, "wb") as file:
                 for column in (*rows.x.T, rows.y, *([] if rows.trials is None else [rows.trials])):
                     file.write(np.ascontiguousarray(column, float).data)

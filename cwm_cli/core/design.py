@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from cwm_cli.core.classic import ClassicGaussian, ClassicInputs
-from cwm_cli.core.families import CONJUGATE_FAMILIES, FAMILIES
+from cwm_cli.core.families import family_class
 from cwm_cli.core.inputs import DISCRETE_INPUTS
 from cwm_cli.core.inputs.gaussian import GaussianInputs
 from cwm_cli.core.monomials import TARGET, Basis
@@ -26,11 +26,9 @@ class Design:
         self.structure = structure
         self.scaling = scaling
         inputs: type[Part] = GaussianInputs
-        family = FAMILIES[structure.family]
+        family = family_class(structure.family, structure.bayes)
         if structure.method == "classic":
             inputs, family = ClassicInputs, ClassicGaussian
-        elif structure.bayes:
-            family = CONJUGATE_FAMILIES.get(structure.family, family)
         self.family = family(structure, scaling)
         self.parts: list[Part] = [
             Weights(structure, scaling),

@@ -17,6 +17,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
+from threading import Thread
 from typing import Generic, TypeVar
 
 Task = TypeVar("Task")
@@ -37,6 +38,7 @@ class _Crew:
             size,
             timeout=_IDLE_SECONDS,
             initializer=_set_up,
+            initargs=(os.getpid(),),
             env={"OPENBLAS_NUM_THREADS": "1"},
         )
         self.arrivals = [self.submit(os.getpid) for _ in range(size)]
@@ -56,11 +58,19 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_crews.clear)
 
 
-def _set_up() -> None:
+def _set_up(parent: int) -> None:
+    Thread(target=_exit_with, args=(parent,), daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the main process to act on
     import_module("cwm_cli.core.validation")
     gc.freeze()  # loky collects garbage every second
     atexit.register(os._exit, 0)  # the main process waits for this one, which has nothing to save
+
+
+def _exit_with(parent: int) -> None:
+    """A killed parent cannot stop its helpers. On Windows, the idle timeout does."""
+    while os.name == "nt" or os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
 
 
 def _crew(jobs: int) -> _Crew | None:

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from cwm_cli.data.curves import CURVES, RANDOM_CURVES
-from cwm_cli.data.dynamics import SYSTEMS
 from cwm_cli.data.formula import Formula
+from cwm_cli.data.generators import generator
 from cwm_cli.data.limits import check_size
 from cwm_cli.data.table import Table
 from cwm_cli.errors import InputError
@@ -37,7 +36,9 @@ def generate(data: DataSpec, rng: np.random.Generator, samples: int | None = Non
     count, source = samples or data.samples or recipe.samples, f"the {name} data"
     check_size(source, count, len(inputs) + 1)
 
-    truth = Formula(data.formula, inputs) if data.formula else CURVES.get(name)
+    truth = (
+        Formula(data.formula, inputs) if data.formula else getattr(generator(name), "curve", None)
+    )
     interval = data.range or recipe.range
     x = rng.uniform(*interval, (len(inputs), count)).T if interval else np.empty((count, 0))
     columns: dict[str, np.ndarray] = dict(zip(inputs, x.T, strict=True))
@@ -45,18 +46,18 @@ def generate(data: DataSpec, rng: np.random.Generator, samples: int | None = Non
     spread = Formula(str(noise), inputs)(x)
     _require(spread >= 0, f"data.noise: {quoted(noise)} is negative or undefined", columns)
     with np.errstate(all="ignore"):
-        if name in SYSTEMS:
+        if recipe.lags:
             columns["t"] = np.arange(1, count + 1)
-            y = np.fromiter(islice(SYSTEMS[name](rng), BURN_IN, None), float, count)
+            y = np.fromiter(islice(generator(name).series(rng), BURN_IN, None), float, count)
         else:
-            y = truth(x) if truth else RANDOM_CURVES[name](x, rng)
+            y = truth(x) if truth else generator(name).draw(x, rng)
         what = f"data.formula: {quoted(data.formula)}" if data.formula else f"data.range: {name}"
         _require(~np.isnan(y), f"{what} is undefined", columns)
         _require(np.isfinite(y), f"{what} overflows or is infinite", columns)
         y += spread * rng.standard_normal(count)
     _require(np.isfinite(y), f"data.noise: {quoted(noise)} overflows or is infinite", columns)
     table = Table(pl.DataFrame(columns | {"y": y}), source)
-    return Generated(table, inputs, "y", "t" if name in SYSTEMS else None, truth)
+    return Generated(table, inputs, "y", "t" if recipe.lags else None, truth)
 
 
 def _require(holds: np.ndarray, problem: str, columns: dict[str, np.ndarray]) -> None:

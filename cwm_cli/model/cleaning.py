@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cwm_cli.core.families import FAMILIES
+from cwm_cli.core.families import family_class
 from cwm_cli.core.screening import redundant, strays
 from cwm_cli.core.structure import Structure
 from cwm_cli.data import Table
@@ -39,7 +39,7 @@ def count_rows(count: int) -> str:
 def without_strays(
     schema: Schema, structure: Structure, table: Table, train: Observations
 ) -> tuple[Observations, list[str]]:
-    if not FAMILIES[structure.family].standardised:
+    if not family_class(structure.family).standardised:
         return train, []
     far = strays(schema.rows(train), structure.gaussian_columns)
     if not far.any():
@@ -80,7 +80,7 @@ def without_useless_gates(
 
 
 def log_advice(schema: Schema, family: str) -> list[str]:
-    candidates = [*schema.predictors, *[schema.target] * FAMILIES[family].standardised]
+    candidates = [*schema.predictors, *[schema.target] * family_class(family).standardised]
     wide = [
         v.name
         for v in candidates

@@ -6,7 +6,7 @@ import numpy as np
 
 from cwm_cli.core.design import Design
 from cwm_cli.core.em import Stopping
-from cwm_cli.core.families import FAMILIES
+from cwm_cli.core.families import family_class
 from cwm_cli.core.folds import time_folds
 from cwm_cli.core.parallel import cores, numerics
 from cwm_cli.core.relevance import pilot_relevance
@@ -33,7 +33,7 @@ def choose_lags(
 ) -> tuple[Schema, list[str]]:
     """`structure` describes the inputs other than the lags. `ordered` is the series in time."""
     wanted, difference = spec.data.lags, spec.data.difference
-    if not FAMILIES[structure.family].standardised:
+    if not family_class(structure.family).standardised:
         if difference is True:
             raise InputError(f"`data.difference` is not for the {structure.family} family.")
         difference = False
@@ -129,8 +129,7 @@ class _Pilot:
         structure = replace(structure, covariance="tied-diagonal", relevance=relevance)
         sizes = {1, *(min(max(1, len(rows) // rows_each), 32) for rows_each in (100, 30))}
         designs = [
-            Design(replace(structure, clusters=size), base.scaling)
-            for size in sorted(sizes)
+            Design(replace(structure, clusters=size), base.scaling) for size in sorted(sizes)
         ]
         folds = time_folds(len(rows), len(schema.lagged))
         validator = Validator(rows, folds, self.effort, base.family.discrete)

@@ -9,7 +9,7 @@ import polars as pl
 from cwm_cli.core.cluster_model import ClusterModel
 from cwm_cli.core.distributions import StudentT
 from cwm_cli.core.ensemble import Ensemble
-from cwm_cli.core.families import FAMILIES
+from cwm_cli.core.families import family_class
 from cwm_cli.core.mixture import LogMixture, Mixture, finite_exp
 from cwm_cli.core.monomials import TARGET
 from cwm_cli.core.parallel import numerics
@@ -182,6 +182,6 @@ def check_target(schema: Schema, family: str, table: Table, observations: Observ
     if target.levels:
         target.require(table, y != UNSEEN, f"one of the classes {listed(target.levels)}")
         return
-    valid, wanted = FAMILIES[family].accepts(Rows(observations.x, y, observations.trials))
+    valid, wanted = family_class(family).accepts(Rows(observations.x, y, observations.trials))
     if valid is not True:
         target.require(table, valid | ~observations.complete, f"{wanted}, for the {family} family")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cwm_cli.core.families import FAMILIES
+from cwm_cli.core.families import family_class
 from cwm_cli.core.structure import InputType
 from cwm_cli.data import Table, default_inputs
 from cwm_cli.errors import InputError
@@ -109,7 +109,7 @@ def _target(spec: Spec, table: Table, name: str, log: bool) -> tuple[Variable, s
         if family == "auto":
             family = "binomial" if count == 2 else "multinomial"
     family = "gaussian" if family == "auto" else family
-    if log and not FAMILIES[family].standardised:
+    if log and not family_class(family).standardised:
         raise InputError(f"`data.log` cannot include the target, whose family is {family}.")
     if spec.model.link not in (None, *FAMILY_LINKS[family]):
         raise InputError(f"model.link: the {family} family has {listed(FAMILY_LINKS[family])}.")

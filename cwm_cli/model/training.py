@@ -6,7 +6,7 @@ import numpy as np
 
 from cwm_cli.core.design import Design
 from cwm_cli.core.em import Stopping
-from cwm_cli.core.families import FAMILIES
+from cwm_cli.core.families import family_class
 from cwm_cli.core.parallel import cores, numerics
 from cwm_cli.core.processes import expect_work
 from cwm_cli.core.rows import Array, sample_index
@@ -95,7 +95,7 @@ def _sample(dataset: Dataset, count: int) -> Observations:
 
 def _validator(dataset: Dataset, effort: Effort, count: int) -> Validator:
     sample = _sample(dataset, count)
-    folds, family = dataset.folds(sample, effort.seed), FAMILIES[dataset.structure.family]
+    folds, family = dataset.folds(sample, effort.seed), family_class(dataset.structure.family)
     return Validator(dataset.schema.rows(sample), folds, effort, family.discrete)
 
 

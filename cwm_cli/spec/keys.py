@@ -34,7 +34,7 @@ else:
     Link = Literal[names.LINKS]
     Covariance = Literal[names.COVARIANCES]
     Method = Literal[names.METHODS]
-    View = Literal[names.VIEWS]
+    View = Literal["auto", *names.VIEWS]
     Format = Literal[names.FORMATS]
 
 Lag = Annotated[int, Field(ge=1, le=200), FromText]

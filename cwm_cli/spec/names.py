@@ -1,4 +1,7 @@
-"""The names that a spec can choose from, and the defaults that go with them."""
+"""The names that a spec can choose from, and the defaults that go with them.
+
+This is the one place where a generator, family or view is registered: its name finds its module.
+"""
 
 from typing import NamedTuple
 
@@ -45,5 +48,6 @@ FAMILIES = tuple(FAMILY_LINKS)
 LINKS = ("identity", "log", "logit", "probit", "cloglog", "inverse", "sqrt")
 COVARIANCES = ("full", "diagonal", "tied-full", "tied-diagonal")
 METHODS = ("bayes", "ml", "classic")
-VIEWS = ("auto", "band", "density", "textbook", "maps", "diagnostics", "series")
+# `auto` takes the first that can show the data.
+VIEWS = ("series", "band", "density", "textbook", "maps", "diagnostics")
 FORMATS = ("gif", "mp4", "png", "html", "svg", "pdf")

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from cwm_cli.core.ensemble import Ensemble, Member
-from cwm_cli.core.families import FAMILIES
 from cwm_cli.core.inputs import DISCRETE_INPUTS
 from cwm_cli.core.parallel import numerics
 from cwm_cli.core.rows import Array
@@ -36,7 +35,7 @@ def check_design(structure: Structure, scaling: Scaling) -> None:
     require(
         structure.method in METHODS
         and structure.covariance in COVARIANCES
-        and structure.family in FAMILIES
+        and structure.family in FAMILY_LINKS
         and structure.link in (None, *FAMILY_LINKS[structure.family])
         and all(each.kind in kinds for each in structure.inputs),
         "a structure has an unknown method, covariance, family, link or input type",

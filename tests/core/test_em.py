@@ -7,7 +7,7 @@ from cwm_cli.core import search as searching
 from cwm_cli.core.design import Design
 from cwm_cli.core.em import Run, Stopping, iterate
 from cwm_cli.core.engine import Engine
-from cwm_cli.core.families import FAMILIES
+from cwm_cli.core.families import family_class
 from cwm_cli.core.folds import bundles, random_folds, time_folds
 from cwm_cli.core.monomials import TARGET, Basis, polynomial_terms
 from cwm_cli.core.moves import split_and_merge
@@ -71,14 +71,11 @@ def assert_rises(structure, rows):
     assert objectives[-1] > objectives[0] + 1
 
 
-def test_the_spec_names_every_family():
-    assert FAMILIES.keys() == FAMILY_LINKS.keys()
-
-
 @pytest.mark.parametrize("method", ["bayes", "ml"])
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", FAMILY_LINKS)
 def test_the_objective_never_falls(family, method):
     rows = mixed_rows(family)
+    assert getattr(family_class(family), "usual_link", None) in (None, FAMILY_LINKS[family][0])
     for covariance, order in product(COVARIANCES, (0, 1, 2)):
         assert_rises(Structure(EVERY_INPUT, 2, order, method, covariance, family, classes=3), rows)
     for link in FAMILY_LINKS[family][1:]:
@@ -99,15 +96,6 @@ def test_features_are_the_products_of_the_terms(order, straight):
     features[1:5] = np.roll(values, 1, axis=0)
     plain = np.array([values[list(term)].prod(axis=0) for term in terms])
     np.testing.assert_allclose(basis.complete(features)[basis.pairs[0]], plain[:, None] * plain)
-
-
-def test_threads_do_not_change_a_bit():
-    engine = tanh_engine(4, count=200_000)
-    state = start(tanh_engine(4), 0, np.random.default_rng(0))
-    one, two = engine.expect(state), Engine(engine.design, engine.rows, 2).expect(state)
-    assert len(engine.chunks.batches) > 1
-    assert one.objective == two.objective
-    assert one.moments.tobytes() == two.moments.tobytes()
 
 
 def test_restarts_begin_in_different_places():

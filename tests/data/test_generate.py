@@ -5,19 +5,14 @@ import pytest
 from numpy.testing import assert_allclose
 
 from cwm_cli.data import fingerprint, generate
-from cwm_cli.data.curves import CURVES, RANDOM_CURVES
-from cwm_cli.data.dynamics import SYSTEMS
 from cwm_cli.errors import InputError
 from cwm_cli.spec import GENERATORS, SERIES_GENERATORS, load_spec
+
+CURVES = [name for name in GENERATORS if name not in (*SERIES_GENERATORS, "branches")]
 
 
 def draw(seed=0, **keys):
     return generate(load_spec(values={"data": keys}).data, np.random.default_rng(seed))
-
-
-def test_the_spec_names_every_generator():
-    assert sorted([*CURVES, *RANDOM_CURVES, *SYSTEMS]) == sorted(GENERATORS)
-    assert sorted(SYSTEMS) == sorted(SERIES_GENERATORS)
 
 
 @pytest.mark.parametrize("name", GENERATORS)

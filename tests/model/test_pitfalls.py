@@ -150,3 +150,21 @@ def test_a_large_fit_still_shows_its_clusters_settling():
     assert fit.converged
     assert np.diff(fit.objective).min() > 0
     assert fit.objective[-1] - fit.objective[0] > 0.02 * 20_000
+
+
+@pytest.mark.parametrize("rounded", [False, True])
+def test_strays_are_found_among_many_rows(rounded):
+    x, y = tanh_data(count=50_000)
+    y = y.round(1).clip(-1, 1) if rounded else y
+    y[[7, 30_000, 49_999]] = 60, -45, 61
+    assert "row 8, row 30001, row 50000." in said(cwm.fit(x, y, clusters=2, jobs=1))
+
+
+@pytest.mark.parametrize("family", ["gamma", "inverse-gaussian"])
+@pytest.mark.parametrize("unit", [1e-50, 1e50])
+def test_a_positive_target_may_have_any_unit(family, unit):
+    x, y = tanh_data()
+    plain, scaled = (
+        cwm.fit(x, np.exp(y) * each, clusters=2, family=family).predict(GRID) for each in (1, unit)
+    )
+    np.testing.assert_allclose(scaled.quantile(0.9) / unit, plain.quantile(0.9), rtol=1e-5)

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from PIL import Image as Picture
 
-from cwm_cli import spec
 from cwm_cli.errors import InputError
 from cwm_cli.render import check_view, draw_run, draw_sweep
 from cwm_cli.render.canvas import Canvas
@@ -17,14 +16,11 @@ from cwm_cli.render.run import run_film
 from cwm_cli.render.sweep import sweep_film
 from cwm_cli.render.theme import INK, PAPER, cluster_color
 from cwm_cli.render.views import VIEWS, choose_view
+from cwm_cli.spec import load_spec
 
 
 def marks_of(frame, panel, kind):
     return [mark for mark in frame.drawing[panel] if isinstance(mark, kind)]
-
-
-def test_the_spec_names_every_view():
-    assert {"auto", *VIEWS} == set(spec.VIEWS)
 
 
 @pytest.mark.parametrize(
@@ -44,7 +40,7 @@ def test_auto_suits_the_data(fitted, keys, view):
 
 
 def test_an_unsuitable_view_is_refused_with_the_alternatives(fitted):
-    wanted = spec.load_spec(values={"output.view": "maps"})
+    wanted = load_spec(values={"output.view": "maps"})
     with pytest.raises(InputError, match=r"`maps` needs exactly two inputs.*band, density"):
         check_view(wanted, fitted().model.schema)
 
@@ -200,3 +196,12 @@ def test_a_sweep_draws_whatever_succeeded(swept, tmp_path, sizes, suffixes):
 def test_scores_are_plotted_against_a_key_that_varies(swept):
     assert size_key(swept((1, 2), (0, 1))) == "clusters"
     assert size_key(swept((2,), (0, 1))) == "order"
+
+
+def test_panels_that_hold_still_look_as_if_painted_again(swept):
+    film = sweep_film(swept((1, 2, 3, 8)))
+    layout = Layout(film.scene, (641, 479))
+    canvas, frames = Canvas(layout), list(film)
+    assert any(marks is frames[-2].drawing[panel] for panel, marks in frames[-3].drawing.items())
+    for frame in frames:
+        assert np.array_equal(canvas.draw(frame), Canvas(layout).draw(frame))

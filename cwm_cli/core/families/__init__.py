@@ -1,23 +1,19 @@
-"""Local models. A new family is one module and one line here."""
+"""Local models. Each name in `spec.names.FAMILY_LINKS` is a module here, with a class to match."""
 
-from cwm_cli.core.families.bayes_gaussian import BayesGaussian
-from cwm_cli.core.families.binomial import Binomial
-from cwm_cli.core.families.gamma import Gamma
-from cwm_cli.core.families.gaussian import Gaussian
-from cwm_cli.core.families.inverse_gaussian import InverseGaussian
-from cwm_cli.core.families.multinomial import Multinomial
-from cwm_cli.core.families.poisson import Poisson
-from cwm_cli.core.families.student import Student
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+
 from cwm_cli.core.part import Family
 
-FAMILIES: dict[str, type[Family]] = {
-    "gaussian": Gaussian,
-    "student": Student,
-    "poisson": Poisson,
-    "binomial": Binomial,
-    "gamma": Gamma,
-    "inverse-gaussian": InverseGaussian,
-    "multinomial": Multinomial,
-}
-# Under `bayes` these have a full posterior; the others add a weak prior to the same class.
-CONJUGATE_FAMILIES: dict[str, type[Family]] = {"gaussian": BayesGaussian}
+
+@cache
+def family_class(name: str, bayes: bool = False) -> type[Family]:
+    """`inverse-gaussian` is `inverse_gaussian.InverseGaussian`.
+
+    Under `bayes`, a family adds a weak prior, unless a module `bayes_<name>` has a full posterior.
+    """
+    module = name.replace("-", "_")
+    if bayes and find_spec(f"{__name__}.bayes_{module}"):
+        module = f"bayes_{module}"
+    return getattr(import_module(f"{__name__}.{module}"), module.title().replace("_", ""))

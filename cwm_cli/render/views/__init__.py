@@ -1,23 +1,16 @@
-"""The views by name. A view arranges charts, and knows nothing of files or pixels."""
+"""A view arranges charts. Each name in `spec.names.VIEWS` is a module here, with a `VIEW`."""
+
+from importlib import import_module
 
 from cwm_cli.errors import InputError
 from cwm_cli.model import Schema
 from cwm_cli.render.charts.subject import Subject
-from cwm_cli.render.views.diagnostics import DIAGNOSTICS
-from cwm_cli.render.views.maps import MAPS
-from cwm_cli.render.views.one_input import BAND, DENSITY, TEXTBOOK, has_branches
-from cwm_cli.render.views.series import SERIES
+from cwm_cli.render.views.one_input import has_branches
 from cwm_cli.render.views.view import View
-from cwm_cli.spec import Spec
+from cwm_cli.spec import Spec, names
 
-# `auto` takes the first that can show the data.
-VIEWS = {
-    "series": SERIES,
-    "band": BAND,
-    "density": DENSITY,
-    "textbook": TEXTBOOK,
-    "maps": MAPS,
-    "diagnostics": DIAGNOSTICS,
+VIEWS: dict[str, View] = {
+    name: import_module(f"{__name__}.{name.replace('-', '_')}").VIEW for name in names.VIEWS
 }
 
 
@@ -37,4 +30,4 @@ def choose_view(subject: Subject) -> View:
     if spec.output.view != "auto":
         return VIEWS[spec.output.view]
     view = next(view for view in VIEWS.values() if view.can_show(subject.schema))
-    return DENSITY if view is BAND and has_branches(subject) else view
+    return VIEWS["density"] if view is VIEWS["band"] and has_branches(subject) else view

@@ -13,4 +13,4 @@ def _arrange(subject: Subject) -> Arrangement:
     return [(1.6, [observed_chart(subject), *projection]), (1, slices)]
 
 
-DIAGNOSTICS = View(_arrange, lambda schema: bool(schema.inputs), "an input")
+VIEW = View(_arrange, lambda schema: bool(schema.inputs), "an input")

@@ -11,4 +11,4 @@ def _arrange(subject: Subject) -> Arrangement:
     return [(2.3, map_charts(subject)), (1, slices)]
 
 
-MAPS = View(_arrange, lambda schema: len(schema.inputs) == 2, "exactly two inputs")
+VIEW = View(_arrange, lambda schema: len(schema.inputs) == 2, "exactly two inputs")

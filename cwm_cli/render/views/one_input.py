@@ -1,6 +1,4 @@
-"""One input: the fit above, and the clusters' densities below, in three looks."""
-
-from functools import partial
+"""What the views of one input share: the fit above, and the clusters' densities below."""
 
 import numpy as np
 
@@ -24,20 +22,14 @@ def has_branches(subject: Subject) -> bool:
     return bool(np.mean((lesser_peak > 0.1) & (at_forecast < 0.4 * lesser_peak)) > 0.15)
 
 
-def _arrange(look: curves.Look, subject: Subject) -> Arrangement:
-    return [(2, [curves.fit_chart(subject, look)]), (1, [curves.densities_chart(subject)])]
+def one_input_view(look: curves.Look, classes: bool = False) -> View:
+    """`classes` says whether the look can show them."""
 
+    def arrange(subject: Subject) -> Arrangement:
+        return [(2, [curves.fit_chart(subject, look)]), (1, [curves.densities_chart(subject)])]
 
-def _has_one_input(schema: Schema) -> bool:
-    return len(schema.inputs) == 1
+    def can_show(schema: Schema) -> bool:
+        return len(schema.inputs) == 1 and (classes or schema.target.kind != "category")
 
-
-def _is_numeric_curve(schema: Schema) -> bool:
-    return _has_one_input(schema) and schema.target.kind != "category"
-
-
-_NUMERIC = "exactly one input, and a target that is a number"
-
-BAND = View(partial(_arrange, curves.band_look), _has_one_input, "exactly one input", 2)
-DENSITY = View(partial(_arrange, curves.density_look), _is_numeric_curve, _NUMERIC, 2)
-TEXTBOOK = View(partial(_arrange, curves.error_bar_look), _is_numeric_curve, _NUMERIC, 2)
+    needs = "exactly one input" + ("" if classes else ", and a target that is a number")
+    return View(arrange, can_show, needs, sweep_rows=2)

@@ -18,4 +18,4 @@ def _arrange(subject: Subject) -> Arrangement:
     return [(1, [timeline_chart(subject)]), (1.15, [delay, observed_chart(subject)])]
 
 
-SERIES = View(_arrange, lambda schema: schema.series is not None, "a series: set data.lags")
+VIEW = View(_arrange, lambda schema: schema.series is not None, "a series: set data.lags")

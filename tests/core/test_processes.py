@@ -1,0 +1,167 @@
+"""Helpers really take part, never change a result, and leave nothing behind."""
+
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from math import inf
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import cwm_cli as cwm
+from cwm_cli.core import processes
+from cwm_cli.core.design import Design
+from cwm_cli.core.engine import Engine
+from cwm_cli.core.parallel import cores, numerics, using_cores
+from cwm_cli.core.processes import expect_work, has_help, map_processes
+from cwm_cli.core.rows import Rows
+from cwm_cli.core.starts import start
+from cwm_cli.core.structure import InputType, Structure
+
+
+def eventually(holds):
+    deadline = time.monotonic() + 60
+    while not holds():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def hire(jobs=2):
+    expect_work(jobs, inf)
+    eventually(lambda: has_help(jobs, inf))
+
+
+def large_rows(family="gaussian", count=300_000):
+    rng = np.random.default_rng(0)
+    x = rng.uniform(-3, 3, (count, 2))
+    if family == "binomial":
+        trials = rng.integers(1, 9, count)
+        return Rows(x, 1.0 * rng.binomial(trials, 0.5 + np.tanh(x[:, 0]) / 3), 1.0 * trials)
+    return Rows(x, np.tanh(x[:, 0]) + 0.25 * rng.normal(size=count))
+
+
+def pass_bytes(engine):
+    with numerics():
+        state = start(Engine(engine.design, engine.rows.sample(500)), 0, np.random.default_rng(0))
+        objective, moments, local = engine.expect(state)
+        sums = objective, moments, *local, engine.log_likelihoods([state])
+    return [np.asarray(each).tobytes() for each in sums]
+
+
+def large_engine(jobs, family="gaussian"):
+    rows = large_rows(family)
+    return Engine(Design.of(Structure((InputType(),) * 2, 8, family=family), rows), rows, jobs)
+
+
+def test_a_helper_and_this_process_both_work_and_the_order_is_kept():
+    hire()
+    tasks, _, workers = zip(
+        *map_processes(lambda task: (task, time.sleep(0.05), os.getpid()), range(6), 2, inf),
+        strict=True,
+    )
+    assert tasks == tuple(range(6))
+    assert len({*workers}) == len({*workers, os.getpid()}) == 2
+
+
+def test_little_work_stays_here():
+    hire()
+    assert set(map_processes(lambda _: os.getpid(), range(4), 2, 1e-4)) == {os.getpid()}
+
+
+def test_the_task_of_a_killed_helper_is_done_here_and_another_is_hired():
+    here = os.getpid()
+
+    def work(task):
+        return task if os.getpid() == here else os.kill(os.getpid(), signal.SIGKILL)
+
+    hire()
+    assert list(map_processes(work, range(4), 2, inf)) == [0, 1, 2, 3]
+    hire()
+    assert next(map_processes(lambda _: os.getpid(), range(2), 2, inf)) != here
+
+
+def test_an_error_is_raised_as_without_helpers():
+    hire()
+    with pytest.raises(ZeroDivisionError):
+        list(map_processes(lambda task: 1 / task, [0, 1], 2, inf))
+
+
+def test_an_interruption_stops_a_busy_helper():
+    def work(task):
+        if task:
+            raise KeyboardInterrupt
+        time.sleep(600)
+
+    hire()
+    helper = next(iter(list(map_processes(lambda _: os.getpid(), range(2), 2, inf))))
+    with pytest.raises(KeyboardInterrupt):
+        list(map_processes(work, range(2), 2, inf))
+    with pytest.raises(ProcessLookupError):
+        os.kill(helper, 0)
+
+
+@pytest.mark.parametrize(("jobs", "family"), [(2, "gaussian"), (3, "binomial")])
+def test_a_shared_pass_does_not_change_a_bit_and_leaves_no_file(jobs, family, monkeypatch):
+    received, receive = [], processes._Round._receive
+    monkeypatch.setattr(
+        processes._Round,
+        "_receive",
+        lambda self, outcome, sent: (
+            received.append(sent.exception()),
+            receive(self, outcome, sent),
+        ),
+    )
+    hire(jobs)
+    engine = large_engine(jobs, family)
+    assert pass_bytes(engine) == pass_bytes(large_engine(1, family))
+    assert set(received) == {None}
+    path = Path(engine.chunks._copy)
+    assert path.stat().st_mode & 0o077 == 0
+    del engine
+    eventually(lambda: not path.exists())
+
+
+def test_without_room_for_a_copy_the_pass_is_done_alone(monkeypatch, tmp_path):
+    hire()
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
+    assert pass_bytes(large_engine(2)) == pass_bytes(large_engine(1))
+
+
+def test_a_killed_fit_leaves_no_copy_of_its_rows(tmp_path):
+    script = (
+        "import numpy as np, cwm_cli as cwm; x = np.random.default_rng(0).random(10**6);"
+        "cwm.fit(x, np.sin(9 * x) + x[::-1], clusters=8, iterations=10**5, jobs=2)"
+    )
+    options = {"env": os.environ | {"TMPDIR": str(tmp_path)}, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([sys.executable, "-c", script], **options) as fit:
+        try:
+            eventually(lambda: any(path.stat().st_size for path in tmp_path.glob("cwm-*")))
+        finally:
+            fit.kill()
+    eventually(lambda: not any(tmp_path.iterdir()))
+
+
+def test_shared_predictions_are_the_same():
+    rows = large_rows(count=60_000)
+    model = cwm.fit(rows.x[:500], rows.y[:500], clusters=8, jobs=1)
+
+    def results(jobs):
+        with using_cores(jobs):
+            prediction = model.predict(rows.x)
+            arrays = prediction.crps(rows.y), prediction.quantile(0.1), prediction.sample(2)
+        return [array.tobytes() for array in arrays]
+
+    hire()
+    assert results(2) == results(1)
+
+
+def test_a_worker_of_another_pool_keeps_to_one_core():
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.apply(cores) == 1
+        pool.apply(expect_work, (2, inf))
+        assert not pool.apply(has_help, (2, inf))
