@@ -6,7 +6,7 @@ CWM := $(BIN)/cwm
 GALLERY := outputs/gallery
 DRAFTS := outputs/figures
 
-.PHONY: demo test lint figures bench accuracy
+.PHONY: demo test lint figures bench scale accuracy
 
 demo: .venv/has-cwm
 	$(CWM) run configs/motorcycle.yaml
@@ -36,6 +36,9 @@ figures: .venv/has-cwm
 
 bench: .venv/has-extra-bench
 	$(BIN)/python benchmarks/speed.py
+
+scale: .venv/has-extra-bench
+	$(BIN)/python benchmarks/scale.py
 
 accuracy: .venv/has-extra-bench
 	$(if $(DATA),,$(error Name the folder of benchmark data: make accuracy DATA=FOLDER))

@@ -1,10 +1,16 @@
 """The continuous ranked probability score, ∫ (F(t) − [t ≥ y])² dt, of a mixture."""
 
-import numpy as np
+from collections.abc import Callable
+from functools import partial
 
+import numpy as np
+from scipy.special import erf
+
+from cwm_cli.core.distributions import StudentT
 from cwm_cli.core.mixture import CACHED_COMPONENTS, Mixture
 from cwm_cli.core.rows import Array
 
+_NORMAL_DF, _MOST_NORMALS = 500, 40
 _GRID_POINTS = (40, 120, 480)
 _MISSING_MASS, _ROUGHNESS = 1e-4, 0.03
 # In standard deviations: 24 each way; on a log scale, 16 down and 8 up.
@@ -14,17 +20,45 @@ _DEEPEST = 40
 
 
 def crps(mixture: Mixture, y: Array) -> Array:
-    """From the density on finer and finer grids; where none resolves it, from the CDF."""
+    """Each row by the first method that is accurate for it; the others give it NaN."""
     scores, rows = np.empty(len(y)), np.arange(len(y))
-    for points in _GRID_POINTS:
-        for block, piece in mixture.pieces(2 * CACHED_COMPONENTS // points):
-            scores[rows[block]] = _on_grid(piece, y[rows[block]], points)
+    methods: list[tuple[Callable[[Mixture, Array], Array], int]] = [  # and values for a component
+        (_of_normals, 1),
+        *((partial(_on_grid, points=points), points) for points in _GRID_POINTS),
+        (_integrated, 10),
+    ]
+    for method, depth in methods:
+        for block, piece in mixture.pieces(2 * CACHED_COMPONENTS // depth):
+            scores[rows[block]] = method(piece, y[rows[block]])
         left = np.flatnonzero(np.isnan(scores[rows]))
-        if not len(left):
-            return scores
         rows, mixture = rows[left], mixture.take(left)
-    scores[rows] = _integrated(mixture, y[rows])
     return scores
+
+
+def _of_normals(mixture: Mixture, y: Array) -> Array:
+    """The closed form E|X − y| − ½ E|X − X′|, for a few components that are as good as normal."""
+    components, weights = mixture.components, mixture.weights
+    if mixture.positive or not isinstance(components, StudentT):
+        return np.full(len(y), np.nan)
+    suits = (mixture.average(components.df < _NORMAL_DF) < 1e-4) & (mixture.counts <= _MOST_NORMALS)
+    if not suits.any():
+        return np.full(len(y), np.nan)
+    (means, variances), row = components.moments(), mixture.spread(np.arange(len(y)))
+    own = _mean_size(means - y[row], variances) - weights * np.sqrt(variances / np.pi)
+    score = mixture.average(own)
+    for apart in range(1, mixture.counts[suits].max()):
+        both = weights[:-apart] * weights[apart:] * (row[:-apart] == row[apart:])
+        i = np.flatnonzero(both > 1e-12)
+        sizes = _mean_size(means[i] - means[i + apart], variances[i] + variances[i + apart])
+        score -= np.bincount(row[i], both[i] * sizes, len(y))
+    return np.where(suits, score, np.nan)
+
+
+def _mean_size(mean: Array, variance: Array) -> Array:
+    """E|X| for a normal X."""
+    width = np.sqrt(2 * variance)
+    z = (mean / width).clip(-20, 20)
+    return mean * erf(z) + width / np.sqrt(np.pi) * np.exp(-z * z)
 
 
 def _on_grid(mixture: Mixture, y: Array, points: int) -> Array:

@@ -10,7 +10,7 @@ from cwm_cli.core.chunks import Chunks, Sums, add
 from cwm_cli.core.design import Design
 from cwm_cli.core.part import Params, State
 from cwm_cli.core.rows import Array, Rows
-from cwm_cli.core.shares import shares_and_total
+from cwm_cli.core.shares import exponentials
 
 
 class Expectation(NamedTuple):
@@ -71,7 +71,8 @@ class Engine:
 
 def _weigh(design: Design, local: Params, polynomial: Array, rows: Rows, features: Array) -> Sums:
     scores, collect = design.scores(local, polynomial, rows, features)
-    shares, log_total = shares_and_total(scores)
+    shares, totals, log_total = exponentials(scores)
+    shares *= np.reciprocal(totals)
     return [log_total, features.dot(shares.T).T, *(collect(shares) if collect else [])]
 
 
@@ -79,4 +80,4 @@ def _log_totals(
     design: Design, models: list[tuple[Params, Array]], rows: Rows, features: Array
 ) -> Sums:
     scores = (design.scores(*model, rows, features)[0] for model in models)
-    return [np.array([shares_and_total(each)[1] for each in scores])]
+    return [np.array([exponentials(each)[2] for each in scores])]

@@ -47,6 +47,8 @@ def _replicates(x: Array) -> np.ndarray:
 def positions(bundle: np.ndarray, rng: np.random.Generator) -> Array:
     """Where each row's bundle lies, between 0 and 1, when the bundles are shuffled and lined up."""
     shuffled = rng.permutation(bundle.max() + 1)[bundle]
+    if len(bundle) == bundle.max() + 1:  # the same as below, in less memory
+        return (shuffled + 0.5) / len(bundle)
     sizes = np.bincount(shuffled)
     return ((sizes.cumsum() - sizes / 2) / len(bundle))[shuffled]
 

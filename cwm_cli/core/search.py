@@ -70,18 +70,20 @@ def best_run(design: Design, rows: Rows, effort: Effort) -> Run:
     """On large data the starts race on a sample, and the winner then runs anew on all rows."""
     structure, stopping = design.structure, effort.stopping
     expect_work(effort.jobs, _USUAL_PASSES * design.pass_seconds(len(rows)))
-    sample = _race_sample(design, rows)
-    if effort.restarts == 1 and (stopping.iterations or structure.method == "classic"):
-        sample = rows
+    # A lone start of given length has nothing to race for, so it is only made on the sample.
+    lone = effort.restarts == 1 and stopping.iterations is not None
+    sample = rows if structure.method == "classic" else _race_sample(design, rows)
     subsampled = len(sample) < len(rows)
     trial = replace(effort, stopping=replace(stopping, iterations=None)) if subsampled else effort
     for run in _race(Engine(design, sample, effort.jobs), trial):
-        if not _finish(run, effort).failed and effort.moves and trial.stopping.iterations is None:
+        if not lone and _finish(run, effort).failed:
+            continue
+        if effort.moves and not lone and trial.stopping.iterations is None:
             run = split_and_merge(run, effort.moves, effort.rng(0))
-        if subsampled and not run.failed:
-            state = loosened(run.engine, run.state)
-            run = _finish(Run(Engine(design, rows, effort.jobs), state, stopping), effort)
-        if not run.failed:
+        if subsampled:
+            state = run.state if lone else loosened(run.engine, run.state)
+            run = Run(Engine(design, rows, effort.jobs), state, stopping)
+        if not _finish(run, effort).failed:
             return run
     raise FitError(
         f"No start gave a usable fit of {structure.clusters} clusters: each time a cluster "

@@ -19,22 +19,24 @@ def _floors(count: int) -> Array:
 def normalise(scores: Array) -> Array:
     """The shares, for scores of any size. The scores are overwritten."""
     scores -= np.maximum.reduce(scores)
-    return _exponentiate(scores, scores)[0]
+    shares, totals = _exponentiate(scores, scores)
+    shares *= np.reciprocal(totals)
+    return shares
 
 
-def shares_and_total(scores: Array) -> tuple[Array, Array]:
-    """The shares, and the sum over the rows of the log of their totals.
+def exponentials(scores: Array) -> tuple[Array, Array, Array]:
+    """Values in proportion to the shares, each row's total, and the scores' summed log-sum-exp.
 
     A fit's standardised scores seldom need shifting, which would take two more sweeps over them.
     """
-    shares, totals = _exponentiate(scores)
+    values, totals = _exponentiate(scores)
     log_totals = np.log(totals)
     if not np.maximum.reduce(np.abs(log_totals)) < _REACH:
         far = np.flatnonzero(~(np.abs(log_totals) < _REACH))
         top = np.maximum.reduce(shifted := scores.take(far, axis=1))
-        shares[:, far], totals = _exponentiate(shifted - top)
-        log_totals[far] = top + np.log(totals)
-    return shares, np.add.reduce(log_totals)
+        values[:, far], totals[far] = _exponentiate(shifted - top)
+        log_totals[far] = top + np.log(totals[far])
+    return values, totals, np.add.reduce(log_totals)
 
 
 def overlaps(shares: Array) -> Array:
@@ -45,8 +47,6 @@ def overlaps(shares: Array) -> Array:
 
 
 def _exponentiate(scores: Array, out: Array | None = None) -> tuple[Array, Array]:
-    shares = np.maximum(scores, _floors(scores.shape[1]), out=out)
-    np.exp(shares, out=shares)
-    totals = np.add.reduce(shares)
-    shares *= np.reciprocal(totals)
-    return shares, totals
+    values = np.maximum(scores, _floors(scores.shape[1]), out=out)
+    np.exp(values, out=values)
+    return values, np.add.reduce(values)

@@ -22,7 +22,7 @@ from cwm_cli.errors import FitError
 
 _ITERATIONS = 12
 _TEMPERATURES = (1.0, 2.0, 4.0)
-_SCORED_ROWS = 4_000
+_SCORED_ROWS, _RACED_ROWS = 4_000, 2_000
 _GENERATION = 2
 _MOST_CANDIDATES = 48
 _MOST_MEMBERS = 14
@@ -62,7 +62,8 @@ def stack(
 
     # The leading structure is also fitted to all rows, in the inputs' own scales, to be shown.
     shown = Design.of(replace(trials[ranked[0]].structure, warps=()), validator.rows)
-    history = search(shown, validator.rows, replace(effort, restarts=2))
+    restarts = 2 if len(validator.rows) <= _RACED_ROWS else 1
+    history = search(shown, validator.rows, replace(effort, restarts=restarts))
     first, share = members[0], members[0].weight / (len(members[0].fits) + 1)
     members[:1] = [
         Member((history.model,), share, first.temperature),

@@ -58,7 +58,7 @@ def write_summary(folder: Path, summary: dict[str, Any]) -> dict[str, Any]:
 
 def publish(draft: Path, folder: Path) -> Path | None:
     """Swap `draft` in. Returns where an earlier run went, unless it was this same run."""
-    identity, displaced = _identity(draft), list[Path]()
+    identity, displaced = _specs(read_json(draft / SUMMARY)["checksums"]), list[Path]()
     while True:  # repeats only when another process publishes here at the same moment
         check_destination(folder)
         try:
@@ -112,6 +112,10 @@ def _identity(folder: Path) -> dict[str, str] | None:
         return None
     if summary.get("checksum") != _own_checksum(summary):
         return None
+    return _specs(checksums)
+
+
+def _specs(checksums: dict[str, str]) -> dict[str, str]:
     return {name: value for name, value in checksums.items() if name.endswith("spec.yaml")}
 
 

@@ -25,6 +25,10 @@ KINDS = {
         lambda a, b: StudentT.of(a, 1 / b, np.full(a.shape, NORMAL_DF)),
         lambda a, b: stats.norm(a, 1 / b),
     ),
+    "nearly normal": (
+        lambda a, b: StudentT.of(a, 3 / b, 499 + b),
+        lambda a, b: stats.t(499 + b, a, 3 / b),
+    ),
     "gamma": (GammaAmounts, lambda a, b: stats.gamma(b, scale=a / b)),
     "wald": (lambda a, b: WaldAmounts(a, a * b), lambda a, b: stats.invgauss(1 / b, scale=a * b)),
     "poisson": (lambda a, b: PoissonCounts(a * b), lambda a, b: stats.poisson(a * b)),
@@ -160,13 +164,14 @@ def test_quantiles_of_many_rows_invert_the_cdf(kind, spread):
 
 @every_kind
 @pytest.mark.parametrize("spread", [0.2, 1, 3])
-def test_crps_from_the_density_is_that_from_the_cdf(kind, spread, monkeypatch):
+def test_crps_by_the_quick_methods_is_that_from_the_cdf(kind, spread, monkeypatch):
     mixture, _ = many_rows(kind, 150, spread)
     y = mixture.sample(1, np.random.default_rng(1))[0]
     y[:3] = -5, 0, 1e4
     with numerics():
         quick = crps(mixture, y)
         monkeypatch.setattr("cwm_cli.core.crps._GRID_POINTS", ())
+        monkeypatch.setattr("cwm_cli.core.crps._MOST_NORMALS", 0)
         assert quick == pytest.approx(crps(mixture, y), rel=3e-3, abs=1e-5)
 
 
