@@ -1,5 +1,6 @@
 """Iterations and whole fits, beside scikit-learn and statsmodels, with one thread on each side."""
 
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -94,9 +95,8 @@ def glm_fit(family):
         "multinomial": (np.digitize(rng.logistic(eta), [0, 1]), None),
     }[family]
     terms = sm.add_constant(x)
-    theirs = seconds(
-        lambda: (sm.GLM(y, terms, peer) if peer else sm.MNLogit(y, terms)).fit(disp=0), 2
-    )
+    build = partial(sm.GLM, family=peer) if peer else sm.MNLogit
+    theirs = seconds(lambda: build(y, terms).fit(disp=0), 2)
     ours = seconds(lambda: cwm.fit(x, y, clusters=1, family=family, jobs=1))
     name = f"statsmodels' {'GLM' if peer else 'MNLogit'}"
     return f"One-cluster {family} fit, 1,000,000 × 4", name, ours, theirs, 2

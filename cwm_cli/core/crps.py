@@ -44,21 +44,23 @@ def _of_normals(mixture: Mixture, y: Array) -> Array:
     if not suits.any():
         return np.full(len(y), np.nan)
     (means, variances), row = components.moments(), mixture.spread(np.arange(len(y)))
-    own = _mean_size(means - y[row], variances) - weights * np.sqrt(variances / np.pi)
-    score = mixture.average(own)
+    own = _mean_size(means - y[row], variances, weights) - weights * np.sqrt(variances / np.pi)
+    score, pairs = mixture.average(own), np.zeros(len(row))
     for apart in range(1, mixture.counts[suits].max()):
         both = weights[:-apart] * weights[apart:] * (row[:-apart] == row[apart:])
-        i = np.flatnonzero(both > 1e-12)
-        sizes = _mean_size(means[i] - means[i + apart], variances[i] + variances[i + apart])
-        score -= np.bincount(row[i], both[i] * sizes, len(y))
+        gap, spread = means[:-apart] - means[apart:], variances[:-apart] + variances[apart:]
+        pairs[:-apart] += both * _mean_size(gap, spread, both)
+    score -= np.add.reduceat(pairs, mixture.starts)
     return np.where(suits, score, np.nan)
 
 
-def _mean_size(mean: Array, variance: Array) -> Array:
-    """E|X| for a normal X."""
-    width = np.sqrt(2 * variance)
+def _mean_size(mean: Array, variance: Array, weight: Array) -> Array:
+    """E|X| for a normal X; within 10% where its weight is slight."""
+    sizes, i = np.sqrt(mean**2 + 2 / np.pi * variance), np.flatnonzero(weight > 1e-4)
+    mean, width = mean.take(i), np.sqrt(2 * variance.take(i))
     z = (mean / width).clip(-20, 20)
-    return mean * erf(z) + width / np.sqrt(np.pi) * np.exp(-z * z)
+    sizes[i] = mean * erf(z) + width / np.sqrt(np.pi) * np.exp(-z * z)
+    return sizes
 
 
 def _on_grid(mixture: Mixture, y: Array, points: int) -> Array:

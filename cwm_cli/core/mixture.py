@@ -29,10 +29,11 @@ class Mixture:
     @classmethod
     def of(cls, weights: Array, components: Distribution, least: float = 1e-10) -> "Mixture":
         """From weights (clusters, rows) and their components, leaving out negligible ones."""
-        count = weights.shape[1]
-        by_row = np.flatnonzero(~np.less(weights.T, least, order="C"))
-        row, cluster = np.divmod(by_row, len(weights))
-        flat = cluster * count + row
+        kept = ~(weights < least)
+        by_row = np.flatnonzero(kept.T)
+        row = by_row // len(weights)
+        cluster = by_row - row * len(weights)
+        flat = cluster * weights.shape[1] + row
 
         def select(array: Array) -> Array:
             if array.shape[-2:] == weights.shape:
@@ -41,9 +42,9 @@ class Mixture:
                 return array.take(cluster)
             return np.broadcast_to(array, weights.shape)[cluster, row]
 
-        shares = weights.take(flat)
-        shares /= np.bincount(row, shares, count).take(row)
-        return cls(np.bincount(row, minlength=count), shares, components.map(select))
+        shares = weights * kept
+        shares /= np.add.reduce(shares)
+        return cls(np.add.reduce(kept, dtype=np.intp), shares.take(flat), components.map(select))
 
     @classmethod
     def join(cls, mixtures: Sequence["Mixture"]) -> "Mixture":
@@ -63,7 +64,7 @@ class Mixture:
         return self.components.positive
 
     @cached_property
-    def _starts(self) -> np.ndarray:
+    def starts(self) -> np.ndarray:
         return self.counts.cumsum() - self.counts
 
     def spread(self, y: Array) -> Array:
@@ -72,17 +73,17 @@ class Mixture:
 
     def average(self, values: Array) -> Array:
         """One value a component to their weighted mean in each row."""
-        return np.add.reduceat(self.weights * values, self._starts, axis=-1)
+        return np.add.reduceat(self.weights * values, self.starts, axis=-1)
 
     def take(self, rows: np.ndarray) -> Self:
         counts = self.counts[rows]
-        shift = self._starts[rows] - (counts.cumsum() - counts)
+        shift = self.starts[rows] - (counts.cumsum() - counts)
         return self._subset(counts, np.repeat(shift, counts) + np.arange(counts.sum()))
 
     def pieces(self, size: int) -> Iterator[tuple[slice, Self]]:
         """Runs of rows with about `size` components each."""
         for rows in blocks(len(self), max(1, size * len(self) // max(1, len(self.weights)))):
-            counts, start = self.counts[rows], self._starts[rows.start]
+            counts, start = self.counts[rows], self.starts[rows.start]
             yield rows, self._subset(counts, slice(start, start + counts.sum()))
 
     def _subset(self, counts: np.ndarray, index: Index) -> Self:
@@ -102,25 +103,28 @@ class Mixture:
     @cached_property
     def narrowest(self) -> Array:
         """The smallest standard deviation among each row's components."""
-        return np.sqrt(np.minimum.reduceat(self.component_moments()[1], self._starts))
+        return np.sqrt(np.minimum.reduceat(self.component_moments()[1], self.starts))
 
     def cdf(self, y: Array) -> Array:
         return np.minimum(self.average(self.components.cdf(self.spread(y))), 1)
 
     def logpdf(self, y: Array) -> Array:
+        density = self.density(y)
+        if ((density > 1e-240) & (density < 1e240)).all():
+            return np.log(density)
         logs = self.components.logpdf(self.spread(y))
-        top = np.maximum(np.maximum.reduceat(logs, self._starts, axis=-1), -1e300)
+        top = np.maximum(np.maximum.reduceat(logs, self.starts, axis=-1), -1e300)
         return top + np.log(self.average(np.exp(logs - self.spread(top))))
 
     def density(self, y: Array) -> Array:
         """Quicker than `logpdf`, but inexact far out in the tails."""
         logs = self.components.logpdf(self.spread(y))
-        return self.average(np.exp(logs.clip(-700, 700, out=logs), out=logs))
+        return self.average(np.exp(logs.clip(-600, 600, out=logs), out=logs))
 
     def sample(self, count: int, rng: np.random.Generator) -> Array:
         """(count, rows) draws."""
         ends = self.weights.cumsum()
-        first, last = self._starts, self._starts + self.counts - 1
+        first, last = self.starts, self.starts + self.counts - 1
         before = ends[first] - self.weights[first]
         draws = before + rng.random((count, len(first))) * (ends[last] - before)
         chosen = ends.searchsorted(draws).clip(first, last)

@@ -91,7 +91,8 @@ class GaussianInputs(Part):
     def draw(self, params: Params, cluster: np.ndarray, rng: np.random.Generator) -> Array:
         values = rng.standard_normal((len(cluster), self.size))
         for m, root in enumerate(np.linalg.cholesky(params["covariance"])):
-            values[cluster == m] = params["center"][m] + values[cluster == m] @ root.T
+            rows = np.flatnonzero(cluster == m)
+            values[rows] = params["center"][m] + values.take(rows, axis=0) @ root.T
         return self.scaling.center[self.columns] + self.scaling.scale[self.columns] * values
 
     def describe(self, params: Params) -> dict[tuple[str, Monomial], Array]:
