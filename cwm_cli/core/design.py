@@ -98,8 +98,8 @@ class Design:
     ) -> tuple[Array, Collect | None]:
         """Every cluster's log score for every row, less the parts' constants."""
         scores = polynomial @ features
-        visit = self.family.visit(local, self.local_view(rows, features))
-        if visit is None:
+        visit = self.iterative and self.family.visit(local, self.local_view(rows, features))
+        if not visit:
             return scores, None
         scores += visit[0]
         return scores, visit[1]

@@ -1,5 +1,6 @@
 """The EM loop, and one run of it."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -91,7 +92,7 @@ class Run:
             self.states = {i: kept for i, kept in self.states.items() if i % self._stride == 0}
         self.state = state
         self.objectives.append(objective)
-        self.failed = not np.isfinite(objective)
+        self.failed = not math.isfinite(objective)
 
     def _collapsed(self) -> bool:
         design = self.engine.design

@@ -60,12 +60,10 @@ class Engine:
 
     def refit(self, state: State, sums: Expectation, step: float = 1.0) -> State:
         """The M-step. `step` shortens the moves that are not exact maxima."""
+        moments, local = np.ascontiguousarray(sums.moments), sums.local
         parts = zip(self.design.parts, state, self.design.basis.pairs, strict=True)
         return tuple(
-            [
-                part.refit(params, sums.moments.take(pairs, axis=1), sums.local, step)
-                for part, params, pairs in parts
-            ]
+            [part.refit(p, moments.take(pairs, 1), local, step) for part, p, pairs in parts]
         )
 
 

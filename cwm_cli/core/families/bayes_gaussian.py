@@ -31,7 +31,7 @@ class BayesGaussian(Gaussian):
         self.floor = max(SMALLEST_NOISE_VARIANCE, scaling.resolution)
         self.identity = np.eye(self.size)
         # A sliver more on the diagonal keeps rounding from making a Gram matrix indefinite.
-        self.safety = 1 + 1e-15 * self.identity
+        self.safety = 1 + 1e-15 * np.tile(np.eye(self.size + 1), (self.clusters, 1, 1))
 
     @property
     def shapes(self) -> dict[str, tuple[int, ...]]:
@@ -47,7 +47,7 @@ class BayesGaussian(Gaussian):
     def refit(self, params: Params, moments: Array, sums: list[Array], step: float) -> Params:
         # On small data the time goes into calls, hence `dot` for sums and no array made twice.
         mean, precision = params["prior_mean"], params["prior_precision"]
-        information = moments[:, :-1, :-1] * self.safety + precision
+        information = (moments * self.safety)[:, :-1, :-1] + precision
         uncertainty = np.linalg.inv(information)
         pull = moments[:, -1, :-1] + mean.dot(precision)
         coefficients = np.matvec(uncertainty, pull)
@@ -65,8 +65,12 @@ class BayesGaussian(Gaussian):
         if count > 1:
             mean = trust.dot(coefficients) / total
             offsets = coefficients - mean
-        scatter = (offsets.T * trust).dot(offsets) + np.add.reduce(uncertainty)
-        precision, misfit = self._learn_precision(scatter, precision)
+        if self.structure.correlated:
+            scatter = (offsets.T * trust) @ offsets + uncertainty.sum(0)
+            precision, misfit = self._full_precision(scatter, precision)
+        else:
+            scatter = trust.dot(offsets * offsets) + ones.dot(uncertainty.diagonal(0, 1, 2))
+            precision, misfit = self._diagonal_precision(scatter)
         of_coefficients = misfit + np.linalg.slogdet(information)[1].dot(ones) - count * self.size
         shape = 0.5 * df
         psi = digamma(shape)
@@ -86,15 +90,14 @@ class BayesGaussian(Gaussian):
             "divergence": of_coefficients / 2 + of_noise,
         }
 
-    def _learn_precision(self, scatter: Array, previous: Array) -> tuple[Array, float]:
+    def _diagonal_precision(self, scatter: Array) -> tuple[Array, float]:
         """Λ, and the part of twice the KL divergence that depends on it."""
-        count = self.clusters
-        if not self.structure.correlated:
-            squares = scatter.diagonal()
-            diagonal = np.minimum(count / squares, LARGEST_PRIOR_PRECISION)
-            misfit = diagonal.dot(squares) - count * sum(np.log(diagonal).tolist())
-            return self.identity * diagonal, misfit
-        belief = _INDEPENDENCE * self.size
+        diagonal = np.minimum(self.clusters / scatter, LARGEST_PRIOR_PRECISION)
+        misfit = diagonal.dot(scatter) - self.clusters * sum(np.log(diagonal).tolist())
+        return self.identity * diagonal, misfit
+
+    def _full_precision(self, scatter: Array, previous: Array) -> tuple[Array, float]:
+        count, belief = self.clusters, _INDEPENDENCE * self.size
         anchor = np.maximum(1 / previous.diagonal(), 1 / LARGEST_PRIOR_PRECISION)
         covariance = (scatter + belief * self.identity * anchor) / (count + belief)
         log_det = np.linalg.slogdet(covariance)[1]
@@ -103,7 +106,8 @@ class BayesGaussian(Gaussian):
 
     def expected_form(self, params: Params) -> tuple[Array, float]:
         form = self.distance(params["residual"], params["variance"], params["log_trust"])
-        form[:, :-1, :-1] += params["uncertainty"]
+        among_terms = form[:, :-1, :-1]
+        among_terms += params["uncertainty"]
         return -0.5 * form, -float(params["divergence"])
 
     def predict(self, params: Params, view: View) -> StudentT:
