@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -95,10 +96,11 @@ def _finish(
         results = on_cluster(waiting, checkpoints, scheduler)
     else:
         results = on_cores(waiting, checkpoints, jobs, draft.parent)
-    for task, result in results:
-        if isinstance(result, CwmError):
-            outcomes[task.directory] = result
-        else:
-            receive(task, result)
-        report("Running", len(outcomes), len(tasks))
+    with closing(results):  # so that the workers stop before their folder is removed
+        for task, result in results:
+            if isinstance(result, CwmError):
+                outcomes[task.directory] = result
+            else:
+                receive(task, result)
+            report("Running", len(outcomes), len(tasks))
     return outcomes, len(tasks) - len(waiting)

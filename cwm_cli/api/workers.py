@@ -3,7 +3,7 @@
 Either way, a run is kept as a checkpoint as soon as it has finished.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from functools import partial
 from math import inf
 from pathlib import Path
@@ -13,13 +13,13 @@ from cwm_cli.core.processes import map_processes
 from cwm_cli.errors import CwmError, InputError
 from cwm_cli.store.checkpoint import Checkpoints
 
-Results = Iterator[tuple[Task, bytes | CwmError]]
+Results = Generator[tuple[Task, bytes | CwmError], None, None]
 _CONNECT_SECONDS = 10
 
 
 def on_cores(tasks: Sequence[Task], checkpoints: Checkpoints, jobs: int, scratch: Path) -> Results:
     work = partial(_perform_and_keep, checkpoints, max(1, jobs // max(1, len(tasks))), scratch)
-    return zip(tasks, map_processes(work, tasks, jobs, seconds=inf), strict=True)
+    yield from zip(tasks, map_processes(work, tasks, jobs, seconds=inf), strict=True)
 
 
 def _perform_and_keep(

@@ -12,7 +12,7 @@ import numpy as np
 
 from cwm_cli.core.design import Design
 from cwm_cli.core.parallel import numerics
-from cwm_cli.core.processes import has_help, map_processes
+from cwm_cli.core.processes import hands, map_processes
 from cwm_cli.core.rows import Array, Rows, blocks, split
 
 Sums = Sequence[Array]
@@ -29,9 +29,8 @@ class Chunks:
 
     def __init__(self, design: Design, rows: Rows, jobs: int = 1, cache: bool = True) -> None:
         self.design, self.rows, self.jobs = design, rows, jobs
-        self.blocks = blocks(
-            len(rows), len(rows) if len(rows) < 1.5 * design.chunk_rows else design.chunk_rows
-        )
+        whole = len(rows) < 1.5 * design.chunk_rows
+        self.blocks = blocks(len(rows), len(rows) if whole else design.chunk_rows)
         moments = design.structure.clusters * len(design.basis)
         count = min(len(self.blocks), _MOST_BATCHES, 2 + _MOST_SUMMED_VALUES // moments)
         self.batches = split(range(len(self.blocks)), count)
@@ -50,17 +49,18 @@ class Chunks:
         return map(self.__getitem__, range(len(self.blocks)))
 
     def total(self, visit: Visit) -> Sums:
-        """`visit` may be sent to other processes, so it is no closure."""
+        """`visit` may be sent to other processes, with all that it holds."""
         if len(self.blocks) == 1:
             return visit(*self[0])
-        if not (has_help(self.jobs, self.seconds) and self._copy):
+        jobs = hands(self.jobs, self.seconds)
+        if jobs == 1 or not self._copy:
             return add(self._batch_sum(visit, batch) for batch in self.batches)
         # The last share is this process's, which can start while the others are being sent.
         lead = int(len(self.batches) * _ROUND_TRIP_SECONDS / self.seconds + 0.3)
         even = len(self.batches) - lead
-        shares = split(self.batches[:even], min(self.jobs, even))
+        shares = split(self.batches[:even], min(jobs, even))
         shares[-1] = [*shares[-1], *self.batches[even:]]
-        sums = map_processes(partial(self._share_sums, visit), shares, self.jobs, self.seconds)
+        sums = map_processes(partial(self._share_sums, visit), shares, jobs, self.seconds)
         return add(chain.from_iterable(sums))
 
     def _batch_sum(self, visit: Visit, batch: Sequence[int]) -> Sums:
@@ -92,10 +92,8 @@ class Chunks:
 
 
 def _mapped(design: Design, path: str, count: int) -> Chunks:
-    columns, width = (
-        np.asarray(np.memmap(path, float, "r")).reshape(-1, count),
-        design.structure.width,
-    )
+    columns = np.asarray(np.memmap(path, float, "r")).reshape(-1, count)
+    width = design.structure.width
     return Chunks(design, Rows(columns[:width].T, *columns[width:]), cache=False)
 
 

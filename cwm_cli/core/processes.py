@@ -17,45 +17,47 @@ from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
-from threading import Thread
+from threading import Lock, Thread
 from typing import Generic, TypeVar
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-WORTH_HIRING, _WORTH_SHARING = 0.3, 0.0035  # seconds of work
+# In seconds of work: to start any helper, to start one more, and to use those that are there.
+WORTH_HIRING, _WORTH_ANOTHER, _WORTH_SHARING = 0.3, 0.1, 0.0035
 _IDLE_SECONDS = 60
 
 
-class _Crew:
-    """Each of `arrivals` is done when a helper is ready. Idle helpers exit after `expiry`."""
+class _Helper:
+    """One process, which is ready when its `arrival` is done, and exits if idle until `expiry`."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self) -> None:
         from loky import ProcessPoolExecutor
 
         warnings.filterwarnings("ignore", "A worker (stopped|was restarted)", module="loky")
         self.pool = ProcessPoolExecutor(
-            size,
+            max_workers=1,
             timeout=_IDLE_SECONDS,
             initializer=_set_up,
             initargs=(os.getpid(),),
             env={"OPENBLAS_NUM_THREADS": "1"},
         )
-        self.arrivals = [self.submit(os.getpid) for _ in range(size)]
+        self.busy = Lock()
+        self.arrival = self.submit(os.getpid)
 
     def submit(self, call: Callable[[], Result]) -> Future[Result]:
         self.expiry = time.monotonic() + _IDLE_SECONDS
         try:
             return self.pool.submit(call)
-        except (RuntimeError, OSError) as error:  # a helper has been killed, or cannot start
+        except (RuntimeError, OSError) as error:  # it has been killed, or cannot start
             refusal = Future[Result]()
             refusal.set_exception(error)
             return refusal
 
 
-_crews: dict[int, _Crew] = {}  # by jobs
+_helpers: list[_Helper] = []
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_crews.clear)
+    os.register_at_fork(after_in_child=_helpers.clear)
 
 
 def _set_up(parent: int) -> None:
@@ -73,48 +75,49 @@ def _exit_with(parent: int) -> None:
     os._exit(1)
 
 
-def _crew(jobs: int) -> _Crew | None:
-    crew = _crews.get(jobs)
-    return crew if crew and time.monotonic() < crew.expiry else None
+def _idle() -> list[_Helper]:
+    _helpers[:] = [helper for helper in _helpers if time.monotonic() < helper.expiry]
+    return [helper for helper in _helpers if not helper.busy.locked()]
 
 
 def expect_work(jobs: int, seconds: float) -> None:
-    """Start helpers, if so much work will repay it. They stay a while for later work."""
-    may_hire = jobs > 1 and not multiprocessing.current_process().daemon
-    if may_hire and seconds > WORTH_HIRING and not _crew(jobs):
+    """Start as many helpers as so much work will repay. They stay a while for later work."""
+    if jobs > 1 and seconds > WORTH_HIRING and not multiprocessing.current_process().daemon:
         with suppress(OSError, NotImplementedError):  # a system without semaphores
-            _crews[jobs] = _Crew(jobs - 1)
+            for _ in range(len(_idle()), int(min(jobs - 1, seconds / _WORTH_ANOTHER))):
+                _helpers.append(_Helper())
 
 
-def has_help(jobs: int, seconds: float) -> bool:
-    """Whether so much work would be shared at once."""
-    crew = _crew(jobs) if seconds > _WORTH_SHARING else None
-    return crew is not None and crew.arrivals[0].done()
+def hands(jobs: int, seconds: float) -> int:
+    """How many processes, this one among them, would take up so much work at once."""
+    if jobs == 1 or seconds <= _WORTH_SHARING:
+        return 1
+    ready = sum(helper.arrival.done() for helper in _idle())
+    return int(min(jobs, 1 + ready, 1 + seconds / _WORTH_SHARING))
 
 
 def map_processes(
     work: Callable[[Task], Result], tasks: Sequence[Task], jobs: int, seconds: float
 ) -> Iterator[Result]:
     """The results in order. `seconds` is roughly what all tasks would take on one core."""
-    if len(tasks) > 1 and seconds > _WORTH_SHARING:
-        expect_work(jobs, seconds)
-        if crew := _crew(jobs):
-            return _Round(crew, [partial(work, task) for task in tasks]).results()
-    return map(work, tasks)
+    if (jobs := min(jobs, len(tasks))) < 2 or seconds <= _WORTH_SHARING:
+        return map(work, tasks)
+    expect_work(jobs, seconds)
+    return _Round([partial(work, task) for task in tasks]).results(_idle()[: jobs - 1])
 
 
 class _Round(Generic[Result]):
     """A queue of calls that this process and the helpers take from."""
 
-    def __init__(self, crew: _Crew, calls: list[Callable[[], Result]]) -> None:
-        self.crew = crew
+    def __init__(self, calls: list[Callable[[], Result]]) -> None:
         self.calls = deque((call, Future[Result]()) for call in calls)
         self.waiting = self.calls.copy()
+        self.engaged: set[_Helper] = set()
 
-    def results(self) -> Iterator[Result]:
-        for arrival in self.crew.arrivals:
-            arrival.add_done_callback(self._send)
+    def results(self, helpers: list[_Helper]) -> Iterator[Result]:
         try:
+            for helper in helpers:
+                helper.arrival.add_done_callback(partial(self._engage, helper))
             while self.calls:
                 call, outcome = self.calls[0]
                 while not outcome.done() and (mine := self._take()):
@@ -123,26 +126,33 @@ class _Round(Generic[Result]):
                 self.calls.popleft()
         finally:
             self.waiting.clear()
-            if any(outcome.running() for _, outcome in self.calls):
-                self.crew.expiry = 0
-                self.crew.pool.shutdown(kill_workers=True)
+            for helper in list(self.engaged) if self.calls else ():
+                helper.expiry = 0
+                helper.pool.shutdown(kill_workers=True)
 
     def _take(self) -> tuple[Callable[[], Result], Future[Result]] | None:
         with suppress(IndexError):
             return self.waiting.popleft()
         return None
 
-    def _send(self, previous: Future) -> None:
+    def _engage(self, helper: _Helper, arrival: Future) -> None:
+        if self.waiting and helper.busy.acquire(blocking=False):
+            self.engaged.add(helper)
+            self._send(helper, arrival)
+
+    def _send(self, helper: _Helper, previous: Future) -> None:
         """Keep a helper busy for as long as it succeeds."""
         if previous.exception():
-            self.crew.expiry = 0
+            helper.expiry = 0
         elif theirs := self._take():
             call, outcome = theirs
-            outcome.set_running_or_notify_cancel()
-            self.crew.submit(call).add_done_callback(partial(self._receive, outcome))
+            helper.submit(call).add_done_callback(partial(self._receive, helper, outcome))
+            return
+        self.engaged.discard(helper)
+        helper.busy.release()
 
-    def _receive(self, outcome: Future[Result], sent: Future[Result]) -> None:
-        self._send(sent)
+    def _receive(self, helper: _Helper, outcome: Future[Result], sent: Future[Result]) -> None:
+        self._send(helper, sent)
         if error := sent.exception():
             outcome.set_exception(error)
         else:

@@ -1,10 +1,7 @@
 """The predicted distribution of the target, for each row."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from functools import cached_property, partial
-from itertools import chain
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,38 +10,26 @@ from numpy.typing import ArrayLike
 
 from cwm_cli.core.crps import crps
 from cwm_cli.core.mixture import Mixture
-from cwm_cli.core.parallel import cores, numerics
-from cwm_cli.core.processes import WORTH_HIRING, map_processes
-from cwm_cli.core.rows import Array, blocks, split
+from cwm_cli.core.rows import Array
 from cwm_cli.data import as_table
 from cwm_cli.errors import InputError
+from cwm_cli.model.blocks import Blocks
 from cwm_cli.model.observations import Observations
 
 if TYPE_CHECKING:
     from cwm_cli.model.model import Model
 
-_BLOCK_COMPONENTS, _FEWEST_ROWS = 65_536, 500
-_TASK_SECONDS = 0.5  # the model is sent with every task
-_COMPONENT_SECONDS = 3e-9  # for one density
-_MIXING, _QUANTILE, _CDF, _CRPS = 10, 40, 10, 300  # in densities
-
-# From a block's mixture, its columns of y and its first row's position, to (depth, block's rows).
-Compute = Callable[[Mixture, Array, int], Array]
+_QUANTILE, _CDF, _CRPS = 40, 10, 300  # their cost, in densities
 
 
 class Prediction:
-    """A mixture for each row. Arrays have one value a row, and NaN where an input is missing.
-
-    Rows are worked through in blocks, so memory does not grow with rows × clusters.
-    """
+    """A mixture for each row. Arrays have one value a row, and NaN where an input is missing."""
 
     def __init__(self, model: "Model", observations: Observations) -> None:
         self._model = model
         self._observations = observations
-        self._present = observations.has_inputs
-        self._known = observations.take(self._present)
-        size = max(_FEWEST_ROWS, _BLOCK_COMPONENTS // model.predictor.component_count)
-        self._blocks = blocks(len(self._known), min(size, 8 * model.leader.design.chunk_rows))
+        self._blocks = Blocks(model, observations)
+        self._present, self._known = self._blocks.present, self._blocks.known
 
     def __len__(self) -> int:
         return len(self._present)
@@ -70,7 +55,7 @@ class Prediction:
     def quantile(self, p: float | Sequence[float] | Array) -> Array:
         """The exact quantile for a probability; for several, an array (probabilities, rows)."""
         levels = [checked_probability(level) for level in np.ravel(p)]
-        found = self._gather(
+        found = self._blocks.gather(
             lambda mixture, *_: mixture.quantiles(levels), len(levels), _QUANTILE * len(levels)
         )
         return found if np.ndim(p) else found[0]
@@ -100,7 +85,7 @@ class Prediction:
         def draw(mixture: Mixture, _: Array, start: int) -> Array:
             return mixture.sample(count, np.random.default_rng([*np.ravel(seed), start]))
 
-        return self._gather(draw, count, count)
+        return self._blocks.gather(draw, count, count)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -116,8 +101,8 @@ class Prediction:
     def cluster(self) -> np.ndarray:
         """The cluster with the highest gate, from 1; 0 where an input is missing."""
         found = np.zeros(len(self), int)
-        encode, leader = self._model.schema.encode, self._model.leader
-        best = [leader.log_densities(encode(self._known.x[b])).argmax(axis=0) for b in self._blocks]
+        encode, leader, x = self._model.schema.encode, self._model.leader, self._known.x
+        best = [leader.log_densities(encode(x[b])).argmax(axis=0) for b in self._blocks.slices]
         found[self._present] = np.concatenate(best) + 1 if best else 0
         return found
 
@@ -143,7 +128,7 @@ class Prediction:
             values = np.full((2 + len(levels), len(self)), np.nan)
             values[0] = np.where(self._present, self.probabilities.argmax(axis=1), np.nan)
         else:
-            values = self._gather(
+            values = self._blocks.gather(
                 lambda mixture, *_: np.array([*mixture.moments, *mixture.quantiles(levels)]),
                 2 + len(levels),
                 _QUANTILE * len(levels),
@@ -171,52 +156,12 @@ class Prediction:
             squared, held = (mixture.moments[0] - y) ** 2, (at >= low) & (before < high)
             return np.array([-mixture.logpdf(y), squared, crps(mixture, y), held])
 
-        names = ("nll", "squared", "crps", "coverage")
-        return dict(zip(names, self._gather(compute, len(names), _CRPS, y[None]), strict=True))
+        found = self._blocks.gather(compute, 4, _CRPS, y[None])
+        return dict(zip(("nll", "squared", "crps", "coverage"), found, strict=True))
 
     @cached_property
     def _moments(self) -> Array:
-        return self._gather(lambda mixture, *_: np.array(mixture.moments), 2, 1)
-
-    @cached_property
-    def _only(self) -> Mixture:
-        return self._model.mixture(self._known)
-
-    def _gather(self, compute: Compute, depth: int, work: float, y: Array | None = None) -> Array:
-        """`compute`'s results for all rows. `work` is its cost, in densities for each row."""
-        y = np.empty((0, len(self))) if y is None else y
-        y = y if self._present.all() else y[:, self._present]
-        if len(self._blocks) == 1:
-            with numerics():
-                known = compute(self._only, y, 0)
-        else:
-            known = self._shared(compute, depth, work, y)
-        if self._present.all():
-            return known
-        full = np.full((depth, len(self)), np.nan)
-        full[:, self._present] = known
-        return full
-
-    def _shared(self, compute: Compute, depth: int, work: float, y: Array) -> Array:
-        """The same over many blocks. Helpers are sent `compute` with its closure."""
-        known, jobs = np.empty((depth, len(self._known))), cores()
-        components = len(self._known) * self._model.predictor.component_count
-        seconds = _COMPONENT_SECONDS * components * (_MIXING + work)
-        rounds = 1 + int(seconds / jobs / _TASK_SECONDS)
-        tasks = [
-            [(self._known.take(block), y[:, block], block.start) for block in run]
-            for run in split(self._blocks, min(jobs * rounds, len(self._blocks)))
-        ]
-        each = partial(_computed, replace(self._model, details=None), compute)
-        # Threads gain less than helpers do, but need no time to start.
-        with numerics(), ThreadPoolExecutor(jobs) as threads:
-            if seconds > WORTH_HIRING or jobs == 1:
-                found = map_processes(each, tasks, jobs, seconds)
-            else:
-                found = threads.map(each, tasks)
-            for block, values in zip(self._blocks, chain.from_iterable(found), strict=True):
-                known[:, block] = values
-        return known
+        return self._blocks.gather(lambda mixture, *_: np.array(mixture.moments), 2, 1)
 
     def _at(self, y: ArrayLike, work: float, compute: Callable[[Mixture, Array], Array]) -> Array:
         values = np.asarray(y)
@@ -228,17 +173,10 @@ class Prediction:
         shape = (*values.shape[:-1], len(self))
         depth = int(np.prod(shape[:-1]))
         known = np.broadcast_to(values.astype(float), shape).reshape(depth, len(self))
-        found = self._gather(
+        found = self._blocks.gather(
             lambda mixture, values, _: compute(mixture, values), depth, work * depth, known
         )
         return np.where(np.isnan(values.astype(float)), np.nan, found.reshape(shape))
-
-
-def _computed(
-    model: "Model", compute: Compute, task: list[tuple[Observations, Array, int]]
-) -> list[Array]:
-    with numerics():
-        return [compute(model.mixture(rows), y, start) for rows, y, start in task]
 
 
 def band(level: float) -> tuple[float, float]:

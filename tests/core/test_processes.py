@@ -18,7 +18,7 @@ from cwm_cli.core import processes
 from cwm_cli.core.design import Design
 from cwm_cli.core.engine import Engine
 from cwm_cli.core.parallel import cores, numerics, using_cores
-from cwm_cli.core.processes import expect_work, has_help, map_processes
+from cwm_cli.core.processes import expect_work, hands, map_processes
 from cwm_cli.core.rows import Rows
 from cwm_cli.core.starts import start
 from cwm_cli.core.structure import InputType, Structure
@@ -33,7 +33,7 @@ def eventually(holds):
 
 def hire(jobs=2):
     expect_work(jobs, inf)
-    eventually(lambda: has_help(jobs, inf))
+    eventually(lambda: hands(jobs, inf) == jobs)
 
 
 def large_rows(family="gaussian", count=300_000):
@@ -66,6 +66,29 @@ def test_a_helper_and_this_process_both_work_and_the_order_is_kept():
     )
     assert tasks == tuple(range(6))
     assert len({*workers}) == len({*workers, os.getpid()}) == 2
+
+
+def test_many_cores_hire_no_more_helpers_than_the_work_repays(monkeypatch):
+    monkeypatch.setattr(processes, "_helpers", [])
+    expect_work(64, 0.01)
+    assert not processes._helpers
+    assert list(map_processes(abs, [-1, -2], 64, inf)) == [1, 2]
+    assert len(processes._helpers) == 1
+
+
+def test_work_within_a_task_does_not_wait_for_a_busy_helper(tmp_path):
+    flag, here = tmp_path / "flag", os.getpid()
+
+    def work(_):
+        if os.getpid() == here:
+            assert list(map_processes(abs, [-1, -2], 2, 0.1)) == [1, 2]
+            flag.touch()
+        for _ in range(300):
+            time.sleep(0 if flag.exists() else 0.1)
+        return flag.exists()
+
+    hire()
+    assert all(list(map_processes(work, range(2), 2, inf)))
 
 
 def test_little_work_stays_here():
@@ -108,14 +131,12 @@ def test_an_interruption_stops_a_busy_helper():
 @pytest.mark.parametrize(("jobs", "family"), [(2, "gaussian"), (3, "binomial")])
 def test_a_shared_pass_does_not_change_a_bit_and_leaves_no_file(jobs, family, monkeypatch):
     received, receive = [], processes._Round._receive
-    monkeypatch.setattr(
-        processes._Round,
-        "_receive",
-        lambda self, outcome, sent: (
-            received.append(sent.exception()),
-            receive(self, outcome, sent),
-        ),
-    )
+
+    def spy(self, helper, outcome, sent):
+        received.append(sent.exception())
+        receive(self, helper, outcome, sent)
+
+    monkeypatch.setattr(processes._Round, "_receive", spy)
     hire(jobs)
     engine = large_engine(jobs, family)
     assert pass_bytes(engine) == pass_bytes(large_engine(1, family))
@@ -164,4 +185,5 @@ def test_a_worker_of_another_pool_keeps_to_one_core():
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         assert pool.apply(cores) == 1
         pool.apply(expect_work, (2, inf))
-        assert not pool.apply(has_help, (2, inf))
+        time.sleep(1)
+        assert pool.apply(hands, (2, inf)) == 1
