@@ -28,6 +28,8 @@ class _Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up, as for Ctrl-C
+            if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
+                signal.signal(signal.SIGHUP, signal.default_int_handler)  # unless under nohup
         try:
             return super().invoke(context)
         except BrokenPipeError:

@@ -14,6 +14,7 @@ from cwm_cli.cli.tables import write
 @options.seed_option
 @options.file_options
 @options.table_option
+@options.jobs_option
 @options.quiet_option
 def command(
     model_path: Path,
@@ -22,6 +23,7 @@ def command(
     level: float,
     seed: int,
     out: Path | None,
+    jobs: int | None,
     **reading: str | None,
 ) -> None:
     """Continue a series from the end of DATA, or of the series that was fitted.
@@ -36,6 +38,6 @@ def command(
     from cwm_cli import load
     from cwm_cli.api.applying import DataFile
 
-    model = load(model_path)
+    model = load(model_path, jobs=jobs)
     table = DataFile(data, **reading).whole(model.schema.needs) if data else None
     write([model.forecast(steps, table, seed).table(level)], out, model_path, data)

@@ -37,12 +37,15 @@ quiet_option = click.option(
     callback=_remember_quiet,
     help="Show only problems.",
 )
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(1, 256), help="Cores to use.  [default: all]"
+)
 run_options = _together(
     click.option(
         "--set", "settings", multiple=True, metavar="KEY=VALUE", help="Set a key of the spec."
     ),
     click.option("--out", type=PATH, metavar="DIR", help="The folder to write."),
-    click.option("--jobs", type=click.IntRange(1, 256), help="Cores to use.  [default: all]"),
+    jobs_option,
     quiet_option,
 )
 model_argument = click.argument("model_path", metavar="MODEL", type=PATH)

@@ -18,6 +18,7 @@ def _probabilities(context: click.Context, option: click.Parameter, text: str) -
 @click.option("--quantiles", metavar="P,Q", callback=_probabilities, help="More quantiles to give.")
 @options.file_options
 @options.table_option
+@options.jobs_option
 @options.quiet_option
 def command(
     model_path: Path,
@@ -25,6 +26,7 @@ def command(
     level: float,
     quantiles: list[float],
     out: Path | None,
+    jobs: int | None,
     **reading: str | None,
 ) -> None:
     """Predict each row of DATA, with an error band.
@@ -39,5 +41,5 @@ def command(
     from cwm_cli import load
     from cwm_cli.api.applying import DataFile, predict_file
 
-    frames = predict_file(load(model_path), DataFile(data, **reading), level, quantiles)
+    frames = predict_file(load(model_path, jobs=jobs), DataFile(data, **reading), level, quantiles)
     write(frames, out, model_path, data)

@@ -13,6 +13,7 @@ from cwm_cli.cli.tables import write
 @options.seed_option
 @options.file_options
 @options.table_option
+@options.jobs_option
 @options.quiet_option
 def command(
     model_path: Path,
@@ -20,6 +21,7 @@ def command(
     count: int,
     seed: int,
     out: Path | None,
+    jobs: int | None,
     **reading: str | None,
 ) -> None:
     """Draw inputs and targets from a model, or targets for each row of DATA.
@@ -32,7 +34,7 @@ def command(
     from cwm_cli import load
     from cwm_cli.api.applying import DataFile, sample_file, sample_model
 
-    model = load(model_path)
+    model = load(model_path, jobs=jobs)
     if data:
         write(sample_file(model, DataFile(data, **reading), count, seed), out, model_path, data)
     else:

@@ -58,6 +58,8 @@ def _cell(value: object) -> str:
 
 
 def _outline(fit: "Fit") -> Iterator[str]:
+    from cwm_cli.spec.wording import counted
+
     schema = fit.model.schema
     yield f"{fit.spec.name}: {fit.model.outline}"
     inputs = ", ".join(variable.name for variable in schema.inputs)
@@ -65,7 +67,7 @@ def _outline(fit: "Fit") -> Iterator[str]:
     yield from fit.notes
     if not fit.model.is_ensemble:
         state = "converged" if fit.converged else "not converged"
-        yield f"EM ran {fit.iterations[-1]:,} iterations ({state})."
+        yield f"EM ran {counted(fit.iterations[-1], 'iteration')} ({state})."
 
 
 def _candidates(fit: "Fit") -> Iterator[str]:

@@ -2,11 +2,13 @@
 
 import operator
 import os
+import sys
 import tempfile
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial, reduce
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 
@@ -73,14 +75,16 @@ class Chunks:
     @cached_property
     def _copy(self) -> str | None:
         """A private temporary file of the columns, for helpers to map; None without room."""
-        from loky.backend import resource_tracker
-
         rows = self.rows
         try:
             handle, path = tempfile.mkstemp(prefix="cwm-")
-            resource_tracker.register(path, "file")  # it is removed even if this process is killed
-            weakref.finalize(self, resource_tracker.maybe_unlink, path, "file")
-            with os.fdopen(handle, "wb") as file:
+            if sys.platform == "linux":  # without a name, it cannot outlive even a killed process
+                Path(path).unlink()
+                path = f"/proc/{os.getpid()}/fd/{handle}"
+            else:
+                weakref.finalize(self, os.unlink, path)
+            weakref.finalize(self, os.close, handle)
+            with os.fdopen(handle, "wb", closefd=False) as file:
                 for column in (*rows.x.T, rows.y, *([] if rows.trials is None else [rows.trials])):
                     file.write(np.ascontiguousarray(column, float).data)
         except OSError:

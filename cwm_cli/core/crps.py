@@ -10,6 +10,7 @@ from cwm_cli.core.distributions import StudentT
 from cwm_cli.core.mixture import CACHED_COMPONENTS, Mixture
 from cwm_cli.core.rows import Array
 
+_FAR = 10_000  # standard deviations, past which the score just grows with the distance
 _NORMAL_DF, _MOST_NORMALS = 500, 40
 _GRID_POINTS = (40, 120, 480)
 _MISSING_MASS, _ROUGHNESS = 1e-4, 0.03
@@ -21,7 +22,10 @@ _DEEPEST = 40
 
 def crps(mixture: Mixture, y: Array) -> Array:
     """Each row by the first method that is accurate for it; the others give it NaN."""
-    scores, rows = np.empty(len(y)), np.arange(len(y))
+    mean, variance = mixture.moments
+    reach = np.ceil(_FAR * np.sqrt(variance))
+    near = y.clip(np.floor(mean) - reach, np.ceil(mean) + reach)
+    scores, rows, beyond, y = np.empty(len(y)), np.arange(len(y)), np.abs(y - near), near
     methods: list[tuple[Callable[[Mixture, Array], Array], int]] = [  # and values for a component
         (_of_normals, 1),
         *((partial(_on_grid, points=points), points) for points in _GRID_POINTS),
@@ -32,7 +36,7 @@ def crps(mixture: Mixture, y: Array) -> Array:
             scores[rows[block]] = method(piece, y[rows[block]])
         left = np.flatnonzero(np.isnan(scores[rows]))
         rows, mixture = rows[left], mixture.take(left)
-    return scores
+    return scores + beyond
 
 
 def _of_normals(mixture: Mixture, y: Array) -> Array:

@@ -9,14 +9,17 @@ import gc
 import multiprocessing
 import os
 import signal
+import sys
 import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from importlib import import_module
+from multiprocessing import resource_tracker
+from multiprocessing.util import Finalize
 from threading import Lock, Thread
 from typing import Generic, TypeVar
 
@@ -42,8 +45,13 @@ class _Helper:
             initargs=(os.getpid(),),
             env={"OPENBLAS_NUM_THREADS": "1"},
         )
+        # A worker of another pool would otherwise wait out the idle time before it exits.
+        Finalize(
+            self, self.pool.shutdown, kwargs={"wait": False, "kill_workers": True}, exitpriority=30
+        )
         self.busy = Lock()
-        self.arrival = self.submit(os.getpid)
+        with _interrupts_held():
+            self.arrival = self.submit(os.getpid)
 
     def submit(self, call: Callable[[], Result]) -> Future[Result]:
         self.expiry = time.monotonic() + _IDLE_SECONDS
@@ -60,6 +68,20 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_helpers.clear)
 
 
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A process started meanwhile inherits the mask, so Ctrl-C cannot break into its start-up."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # its first start would lift the mask
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
 def _set_up(parent: int) -> None:
     Thread(target=_exit_with, args=(parent,), daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the main process to act on
@@ -70,7 +92,7 @@ def _set_up(parent: int) -> None:
 
 def _exit_with(parent: int) -> None:
     """A killed parent cannot stop its helpers. On Windows, the idle timeout does."""
-    while os.name == "nt" or os.getppid() == parent:
+    while sys.platform == "win32" or os.getppid() == parent:
         time.sleep(0.5)
     os._exit(1)
 

@@ -27,6 +27,7 @@ def find_quantiles(mixture: "Mixture", p: Array) -> Array:
     # Cantelli's inequality brackets the quantile of any distribution.
     reach = np.sqrt(p / (1 - p))
     guess, low, high = mean + sd * ndtri(p), mean - sd / reach, mean + sd * reach
+    low = np.maximum(low, 0) if kind.positive else low
     if kind.discrete:
         return _whole_number(mixture, p, guess.round(), np.floor(low) - 1, np.ceil(high))
     rough = _solve(mixture, kind.rough_cdf, _ROUGHLY, p, guess.clip(low, high), low, high)

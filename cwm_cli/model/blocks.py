@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from cwm_cli.core.mixture import Mixture
-from cwm_cli.core.parallel import cores, numerics
+from cwm_cli.core.parallel import cores, numerics, using_cores
 from cwm_cli.core.processes import WORTH_HIRING, map_processes
 from cwm_cli.core.rows import Array, blocks, split
 from cwm_cli.model.observations import Observations
@@ -44,7 +44,8 @@ class Blocks:
             if len(self.slices) == 1:
                 known = compute(self._only, y, 0)
             else:
-                known = self._shared(compute, depth, work, y)
+                with using_cores(self.model.jobs):
+                    known = self._shared(compute, depth, work, y)
         if self.present.all():
             return known
         full = np.full((depth, len(self.present)), np.nan)

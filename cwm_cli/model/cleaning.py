@@ -10,7 +10,7 @@ from cwm_cli.core.structure import Structure
 from cwm_cli.data import Table
 from cwm_cli.model.observations import Observations
 from cwm_cli.model.schema import Schema
-from cwm_cli.spec.wording import listed, quoted
+from cwm_cli.spec.wording import counted, listed, quoted
 
 _ROWS_NAMED = 10
 
@@ -21,19 +21,15 @@ def describe_blanks(schema: Schema, table: Table, every: Observations) -> list[s
     if schema.trials and every.trials is not None:
         columns.append((schema.trials, every.trials))
     notes = [
-        f"Left out {count_rows(count)} with no {quoted(variable.name)}."
+        f"Left out {counted(count, 'row')} with no {quoted(variable.name)}."
         for variable, values in columns
         if (count := np.isnan(values).sum())
     ]
     if lagged and (count := (np.isnan(every.x[:, 0]) & ~np.isnan(every.y)).sum()):
         notes.append(
-            f"Left out {count_rows(count)} at the start or after a gap, for lack of a past."
+            f"Left out {counted(count, 'row')} at the start or after a gap, for lack of a past."
         )
     return notes
-
-
-def count_rows(count: int) -> str:
-    return f"{count:,} row{'s' * int(count != 1)}"
 
 
 def without_strays(

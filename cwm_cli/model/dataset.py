@@ -14,7 +14,6 @@ from cwm_cli.core.structure import InputType, Structure
 from cwm_cli.data import Table
 from cwm_cli.errors import InputError
 from cwm_cli.model.cleaning import (
-    count_rows,
     describe_blanks,
     log_advice,
     without_strays,
@@ -29,7 +28,7 @@ from cwm_cli.model.schema import Schema
 from cwm_cli.model.series import time_order, training_length
 from cwm_cli.model.source import Source
 from cwm_cli.spec import Spec
-from cwm_cli.spec.wording import quoted
+from cwm_cli.spec.wording import counted, quoted
 
 _LEAST_SECONDS_A_ROW = 2e-7  # of any fit
 
@@ -156,11 +155,11 @@ def _split(
         held = positions(bundles(usable.x, usable.groups), rng) < share
     if (left := len(usable) - held.sum()) < 2:
         raise InputError(
-            f"{table.source} leaves {count_rows(left)} to fit, of {len(table):,}; "
+            f"{table.source} leaves {counted(left, 'row')} to fit, of {len(table):,}; "
             "at least 2 are needed. " + " ".join(describe_blanks(schema, table, every))
         )
     if share and not held.any():
         raise InputError(
-            f"data.holdout: {share:g} of {count_rows(len(usable))} is not one row or group."
+            f"data.holdout: {share:g} of {counted(len(usable), 'row')} is not one row or group."
         )
     return usable.take(~held), usable.take(held) if share else None

@@ -8,7 +8,7 @@ import numpy as np
 
 from cwm_cli.core.cluster_model import ClusterModel
 from cwm_cli.core.engine import Engine
-from cwm_cli.core.parallel import cores, numerics
+from cwm_cli.core.parallel import cores, numerics, using_cores
 from cwm_cli.core.rows import Array
 from cwm_cli.core.search import History
 from cwm_cli.core.selection import Candidate
@@ -77,7 +77,7 @@ class Fit:
         history = self.history
         if not history.design.structure.bayes:
             return history.objectives[list(iterations)] - self._log_jacobian
-        with numerics():
+        with numerics(), using_cores(self.model.jobs):
             engine = Engine(history.design, self.model.schema.rows(self.train), cores())
             return (
                 engine.log_likelihoods([history.states[i] for i in iterations]) - self._log_jacobian

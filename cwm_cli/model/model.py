@@ -23,7 +23,7 @@ from cwm_cli.model.prediction import Prediction
 from cwm_cli.model.schema import Schema
 from cwm_cli.model.scoring import Scores, score
 from cwm_cli.model.variable import UNSEEN
-from cwm_cli.spec.wording import listed
+from cwm_cli.spec.wording import counted, listed
 
 if TYPE_CHECKING:
     from cwm_cli.model.fit import Fit
@@ -40,6 +40,7 @@ class Model:
     predictor: ClusterModel | Ensemble
     tail: Tail | None = None
     details: "Fit | None" = field(default=None)  # how `fit` arrived here; not saved
+    jobs: int | None = None  # the most cores that predictions may use; not saved
 
     def predict(self, data: Any) -> Prediction:
         """The distribution for each row; a series is predicted one step ahead."""
@@ -79,7 +80,7 @@ class Model:
     @property
     def outline(self) -> str:
         structure = self.leader.design.structure
-        size = f"{self.clusters} cluster{'s' * (self.clusters > 1)} of order {self.order}"
+        size = f"{counted(self.clusters, 'cluster')} of order {self.order}"
         if isinstance(self.predictor, Ensemble):
             count = sum(len(member.fits) for member in self.predictor.members)
             size = f"an ensemble of {count} mixtures, led by {size}"

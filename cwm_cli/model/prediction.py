@@ -55,6 +55,8 @@ class Prediction:
     def quantile(self, p: float | Sequence[float] | Array) -> Array:
         """The exact quantile for a probability; for several, an array (probabilities, rows)."""
         levels = [checked_probability(level) for level in np.ravel(p)]
+        if not levels:
+            return np.empty((0, len(self)))
         found = self._blocks.gather(
             lambda mixture, *_: mixture.quantiles(levels), len(levels), _QUANTILE * len(levels)
         )
@@ -67,11 +69,15 @@ class Prediction:
 
     def cdf(self, y: ArrayLike) -> Array:
         """P(target ≤ y). `y` broadcasts against the rows, which are its last axis."""
-        return self._at(y, _CDF, lambda mixture, values: mixture.cdf(values))
+        return self._at(
+            y, _CDF, lambda mixture, at: np.where(np.isinf(at), at > 0, mixture.cdf(at))
+        )
 
     def logpdf(self, y: ArrayLike) -> Array:
         """The log density in the target's units, or the log probability of a count or class."""
-        return self._at(y, 1, lambda mixture, values: mixture.logpdf(values))
+        return self._at(
+            y, 1, lambda mixture, at: np.where(np.isinf(at), -np.inf, mixture.logpdf(at))
+        )
 
     def crps(self, y: ArrayLike) -> Array:
         """The continuous ranked probability score of one `y` a row; lower is better."""

@@ -17,6 +17,7 @@ from cwm_cli.model.model import Model
 from cwm_cli.model.observations import Observations
 from cwm_cli.model.variable import show_number
 from cwm_cli.spec import FAMILY_LINKS
+from cwm_cli.spec.wording import counted
 
 _SAMPLE_ROWS = 5_000
 _RELEVANCE_ROWS = 300
@@ -181,7 +182,7 @@ def relevance(model: Model, train: Observations) -> dict[str, float]:
 
 
 def candidate_name(structure: Structure, ensemble: bool = False) -> str:
-    size = f"{structure.clusters} cluster{'s' * (structure.clusters > 1)}, order {structure.order}"
+    size = f"{counted(structure.clusters, 'cluster')}, order {structure.order}"
     if ensemble:
         return f"{size}, {structure.covariance}" + ", unskewed inputs" * bool(structure.warps)
     return size + ", inputs by relevance" * bool(structure.relevance)

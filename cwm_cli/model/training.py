@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from cwm_cli.core.cluster_model import ClusterModel
 from cwm_cli.core.design import Design
 from cwm_cli.core.em import Stopping
+from cwm_cli.core.ensemble import Ensemble
 from cwm_cli.core.families import family_class
-from cwm_cli.core.parallel import cores, numerics
+from cwm_cli.core.parallel import core_limit, cores, numerics
 from cwm_cli.core.processes import expect_work
 from cwm_cli.core.rows import Array, sample_index
 from cwm_cli.core.search import Effort, Report, search, silent
@@ -34,6 +36,7 @@ def fit_experiment(spec: Spec, dataset: Dataset | None = None, report: Report = 
     structure, rows = check_size(spec, dataset), dataset.schema.rows(dataset.train)
     effort = _effort(spec, dataset, report)
     candidates: list[Candidate] = []
+    predictor: ClusterModel | Ensemble
     if spec.model.ensemble or spec.model.clusters == "auto":
         expect_work(effort.jobs, _SEARCH_SECONDS_A_VALUE * rows.x.size)
     with numerics():
@@ -43,21 +46,18 @@ def fit_experiment(spec: Spec, dataset: Dataset | None = None, report: Report = 
 
             explorer = _validator(dataset, effort, _VALIDATION_ROWS)
             whole = _validator(dataset, effort, len(rows)) if len(rows) > _VALIDATION_ROWS else None
-            ensemble, candidates, history = stack(structure, orders, explorer, whole)
-            return Fit(
-                spec, dataset, Model(dataset.schema, ensemble, dataset.tail), history, candidates
-            )
-        if "auto" in (spec.model.clusters, spec.model.order):
-            sizes = SIZES if spec.model.clusters == "auto" else [structure.clusters]
-            candidates = select(
-                design, _validator(dataset, effort, _VALIDATION_ROWS), sizes, orders
-            )
-            design = Design(max(candidates, key=lambda c: c.weight).structure, design.scaling)
-            effort = replace(effort, moves=_MOVES) if spec.model.clusters == "auto" else effort
-        history = search(design, rows, effort)
-    return Fit(
-        spec, dataset, Model(dataset.schema, history.model, dataset.tail), history, candidates
-    )
+            predictor, candidates, history = stack(structure, orders, explorer, whole)
+        else:
+            if "auto" in (spec.model.clusters, spec.model.order):
+                sizes = SIZES if spec.model.clusters == "auto" else [structure.clusters]
+                validator = _validator(dataset, effort, _VALIDATION_ROWS)
+                candidates = select(design, validator, sizes, orders)
+                design = Design(max(candidates, key=lambda c: c.weight).structure, design.scaling)
+                effort = replace(effort, moves=_MOVES) if spec.model.clusters == "auto" else effort
+            history = search(design, rows, effort)
+            predictor = history.model
+    model = Model(dataset.schema, predictor, dataset.tail, jobs=core_limit.get())
+    return Fit(spec, dataset, model, history, candidates)
 
 
 def held_out_losses(fit: Fit) -> Array:

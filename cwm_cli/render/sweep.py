@@ -14,8 +14,9 @@ from cwm_cli.render.playback import Track, play
 from cwm_cli.render.scene import Film, Row, Scene
 from cwm_cli.render.views import choose_view
 from cwm_cli.render.views.view import View
-from cwm_cli.render.wording import counted, setting
+from cwm_cli.render.wording import setting
 from cwm_cli.render.writers import animating, write_stills, writing
+from cwm_cli.spec.wording import counted
 
 _MOST_COLUMNS, _MOST_LINES = 6, 4
 

@@ -4,12 +4,9 @@ import math
 from numbers import Integral, Real
 
 from cwm_cli.model import Fit
+from cwm_cli.spec.wording import counted
 
 _ORDERS = ("constant", "linear", "quadratic", "cubic")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def number(value: object) -> str:

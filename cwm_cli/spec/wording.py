@@ -1,4 +1,4 @@
-"""Phrases shared by error messages."""
+"""Phrases shared by messages."""
 
 import difflib
 from collections.abc import Iterable, Mapping
@@ -32,6 +32,10 @@ def listed(names: Iterable[object], most: int = 12) -> str:
     names = list(names)
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(map(quoted, names[:most])) + more
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def expectation(schema: Mapping[str, Any]) -> str:

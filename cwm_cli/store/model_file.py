@@ -1,6 +1,6 @@
 """model.json: all that prediction needs, as plain JSON that is checked on loading."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -70,10 +70,13 @@ def save(model: Model, path: str | Path) -> None:
     write_atomically(Path(path), model_json(model))
 
 
-def load(path: str | Path) -> Model:
-    """Read a model.json, a run's folder, or the best run of a sweep's folder."""
+def load(path: str | Path, *, jobs: int | None = None) -> Model:
+    """Read a model.json, a run's folder, or the best run of a sweep's folder.
+
+    `jobs` limits the cores that its predictions use.
+    """
     file = model_path(Path(path))
-    return parse_model(read_json(file), str(file))
+    return replace(parse_model(read_json(file), str(file)), jobs=jobs)
 
 
 def model_path(path: Path) -> Path:

@@ -74,9 +74,10 @@ def test_a_rerun_inside_the_folder_says_to_enter_it_again(cwm, earlier, scratch)
     assert "working directory was replaced" in result.stderr
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interruption_leaves_the_earlier_run(cwm, earlier, contents, monkeypatch, number):
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # and so does one under nohup
     monkeypatch.setattr(running, "run_summary", lambda _: signal.raise_signal(number))
     assert "Interrupted" in cwm(f"{FIT} --order 0", status=130).stderr
     assert contents(".") == earlier

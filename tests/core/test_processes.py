@@ -7,25 +7,30 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 from math import inf
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import cwm_cli as cwm
 from cwm_cli.core import processes
 from cwm_cli.core.design import Design
 from cwm_cli.core.engine import Engine
-from cwm_cli.core.parallel import cores, numerics, using_cores
+from cwm_cli.core.parallel import _one_blas_thread, cores, numerics
 from cwm_cli.core.processes import expect_work, hands, map_processes
 from cwm_cli.core.rows import Rows
 from cwm_cli.core.starts import start
 from cwm_cli.core.structure import InputType, Structure
 
 
-def eventually(holds):
-    deadline = time.monotonic() + 60
+def eventually(holds, patience=60):
+    deadline = time.monotonic() + patience
     while not holds():
         assert time.monotonic() < deadline
         time.sleep(0.02)
@@ -142,9 +147,10 @@ def test_a_shared_pass_does_not_change_a_bit_and_leaves_no_file(jobs, family, mo
     assert pass_bytes(engine) == pass_bytes(large_engine(1, family))
     assert set(received) == {None}
     path = Path(engine.chunks._copy)
-    assert path.stat().st_mode & 0o077 == 0
+    copy = path.stat()
+    assert copy.st_mode & 0o077 == 0
     del engine
-    eventually(lambda: not path.exists())
+    eventually(lambda: not (path.exists() and os.path.samestat(path.stat(), copy)))
 
 
 def test_without_room_for_a_copy_the_pass_is_done_alone(monkeypatch, tmp_path):
@@ -153,18 +159,73 @@ def test_without_room_for_a_copy_the_pass_is_done_alone(monkeypatch, tmp_path):
     assert pass_bytes(large_engine(2)) == pass_bytes(large_engine(1))
 
 
-def test_a_killed_fit_leaves_no_copy_of_its_rows(tmp_path):
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the copy has a name")
+def test_a_killed_fit_leaves_no_copy_of_its_rows_and_no_helper(tmp_path):
     script = (
         "import numpy as np, cwm_cli as cwm; x = np.random.default_rng(0).random(10**6);"
         "cwm.fit(x, np.sin(9 * x) + x[::-1], clusters=8, iterations=10**5, jobs=2)"
     )
     options = {"env": os.environ | {"TMPDIR": str(tmp_path)}, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen([sys.executable, "-c", script], **options) as fit:
+    with psutil.Popen([sys.executable, "-c", script], **options) as fit:
         try:
-            eventually(lambda: any(path.stat().st_size for path in tmp_path.glob("cwm-*")))
+            links = Path(f"/proc/{fit.pid}/fd")
+            eventually(lambda: any("/cwm-" in os.path.realpath(link) for link in links.iterdir()))
+            helpers = fit.children()
         finally:
             fit.kill()
-    eventually(lambda: not any(tmp_path.iterdir()))
+    eventually(lambda: not any(map(is_alive, helpers)))
+    assert not list(tmp_path.glob("cwm-*"))
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def test_ctrl_c_while_a_helper_starts_is_quiet():
+    script = (
+        "import os, signal, time; from cwm_cli.core.processes import *;"
+        "signal.signal(signal.SIGINT, lambda *_: None); expect_work(2, 9)\n"
+        "while hands(2, 9) < 2: os.killpg(0, signal.SIGINT); time.sleep(0.02)\n"
+        "print(os.getpid() != next(map_processes(lambda _: os.getpid(), [0, 1], 2, 9)))"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, start_new_session=True, timeout=120
+    )
+    assert (done.stdout.strip(), done.stderr) == (b"True", b"")
+
+
+def test_a_worker_that_hired_helpers_exits_with_its_pool():
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        worker = psutil.Process(pool.submit(os.getpid).result())
+        pool.submit(expect_work, 2, inf).result()
+        eventually(lambda: pool.submit(hands, 2, inf).result() == 2)
+        pool.shutdown(wait=False)
+        eventually(lambda: not is_alive(worker), patience=processes._IDLE_SECONDS / 2)
+
+
+def test_jobs_also_limits_a_models_predictions(monkeypatch, tmp_path):
+    monkeypatch.setattr(processes, "_helpers", [])
+    rows = large_rows(count=60_000)
+    model = cwm.fit(rows.x[:500], rows.y[:500], clusters=8, jobs=1)
+    cwm.save(model, tmp_path / "model.json")
+    for limited in model, cwm.load(tmp_path / "model.json", jobs=1):
+        limited.predict(rows.x).crps(rows.y)
+    assert not processes._helpers
+
+
+def test_overlapping_users_keep_one_blas_thread_and_restore_the_callers():
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if "numpy" in pool["filepath"]}
+
+    with threadpool_limits(2):
+        usual = threads()
+        with ExitStack() as later_user:
+            with numerics():
+                later_user.enter_context(_one_blas_thread)
+            assert threads() <= {1}
+        assert threads() == usual
 
 
 def test_shared_predictions_are_the_same():
@@ -172,9 +233,8 @@ def test_shared_predictions_are_the_same():
     model = cwm.fit(rows.x[:500], rows.y[:500], clusters=8, jobs=1)
 
     def results(jobs):
-        with using_cores(jobs):
-            prediction = model.predict(rows.x)
-            arrays = prediction.crps(rows.y), prediction.quantile(0.1), prediction.sample(2)
+        prediction = replace(model, jobs=jobs).predict(rows.x)
+        arrays = prediction.crps(rows.y), prediction.quantile(0.1), prediction.sample(2)
         return [array.tobytes() for array in arrays]
 
     hire()

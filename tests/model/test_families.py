@@ -198,3 +198,16 @@ def test_a_model_with_a_link_survives_pickling():
     model = cwm.fit(x, y, clusters=2, **keys)
     copy = pickle.loads(pickle.dumps(model))
     np.testing.assert_array_equal(copy.predict(x).mean, model.predict(x).mean)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_infinite_and_enormous_targets_get_their_limits(family):
+    x, _, y, keys = two_clusters(family, 200)
+    model = cwm.fit(x, y, clusters=2, **keys)
+    prediction = model.predict({"x": [0.0] * 4, "trials": [9] * 4})
+    far = np.array([-np.inf, np.inf, 1e30, np.nan])
+    np.testing.assert_allclose(prediction.cdf(far), [0, 1, 1, np.nan])
+    np.testing.assert_allclose(prediction.crps(far), [np.inf, np.inf, 1e30, np.nan])
+    assert (prediction.logpdf(far)[:2] == -np.inf).all()
+    assert prediction.quantile([]).shape == (0, 4)
+    assert family in ("gaussian", "student") or (prediction.quantile(1e-9) >= 0).all()

@@ -20,7 +20,8 @@ from cwm_cli.render.page.payload import Payload
 from cwm_cli.render.page.readout import Readout
 from cwm_cli.render.scene import Film, Row, Scene
 from cwm_cli.render.theme import cluster_color
-from cwm_cli.render.wording import counted, number
+from cwm_cli.render.wording import number
+from cwm_cli.spec.wording import counted
 
 _MOST_CHECKED = 2000
 
