@@ -18,8 +18,15 @@ _CONNECT_SECONDS = 10
 
 
 def on_cores(tasks: Sequence[Task], checkpoints: Checkpoints, jobs: int, scratch: Path) -> Results:
+    if jobs > 1:  # so that no core is left alone with a long run at the end
+        tasks = sorted(tasks, key=_size, reverse=True)
     work = partial(_perform_and_keep, checkpoints, max(1, jobs // max(1, len(tasks))), scratch)
     yield from zip(tasks, map_processes(work, tasks, jobs, seconds=inf), strict=True)
+
+
+def _size(task: Task) -> float:
+    clusters, order = task.spec.model.clusters, task.spec.model.order
+    return inf if isinstance(clusters, str) or isinstance(order, str) else clusters * (order + 1)
 
 
 def _perform_and_keep(

@@ -30,8 +30,8 @@ class Engine:
     def expect(self, state: State) -> Expectation:
         """The E-step: the objective at `state`, and the sums that the next refit needs."""
         design, forms, objective = self.design, [], self.constant
-        for part, params in zip(design.parts, state, strict=True):
-            form, log_prior = part.expected_form(params)
+        for index, part in enumerate(design.parts):
+            form, log_prior = part.expected_form(state[index])
             forms.append(form)
             objective += log_prior
         weigh = partial(_weigh, design, state[-1], design.polynomial(forms))

@@ -31,7 +31,7 @@ def exponentials(scores: Array) -> tuple[Array, Array, Array]:
     """
     values, totals = _exponentiate(scores)
     log_totals = np.log(totals)
-    if not np.maximum.reduce(np.abs(log_totals)) < _REACH:
+    if not (log_totals.dot(log_totals) < _REACH**2 or np.abs(log_totals).max() < _REACH):
         far = np.flatnonzero(~(np.abs(log_totals) < _REACH))
         top = np.maximum.reduce(shifted := scores.take(far, axis=1))
         values[:, far], totals[far] = _exponentiate(shifted - top)

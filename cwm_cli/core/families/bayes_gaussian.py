@@ -108,7 +108,8 @@ class BayesGaussian(Gaussian):
         form = self.distance(params["residual"], params["variance"], params["log_trust"])
         among_terms = form[:, :-1, :-1]
         among_terms += params["uncertainty"]
-        return -0.5 * form, -float(params["divergence"])
+        form *= -0.5
+        return form, -float(params["divergence"])
 
     def predict(self, params: Params, view: View) -> StudentT:
         leverage = np.maximum(view.quadratic(params["uncertainty"]), 0)
