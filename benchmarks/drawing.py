@@ -51,7 +51,7 @@ def measure() -> Iterator[tuple[str, str, float, float, float]]:
         run = ["-c", "from cwm_cli.cli import main; main()", "run", CONFIG, "--quiet", "--out"]
         ours = min(_seconds(_python, *run, folder / f"run-{attempt}") for attempt in range(3))
         peer = _seconds(_python, __file__, folder / "scene", folder / "peer.gif")
-        yield f"cwm run configs/{CONFIG.name}", f"a {PEER} script", ours, peer, 4
+        yield f"`cwm run configs/{CONFIG.name}`", f"a {PEER} script", ours, peer, 4
 
 
 def _seconds(work: Callable[..., object], *arguments: object) -> float:

@@ -32,9 +32,8 @@ def _isolated(values: Array, gap: float) -> np.ndarray:
         return np.zeros(count, bool)
     ranked = _with_sorted_ends(values, most + 1)
     low, high = ranked[most], ranked[-most - 1]
-    if (
-        len(np.unique(ranked[most : -most : max(1, len(ranked) // 100)])) < 5
-    ):  # a switch or a rare event
+    levels = np.unique(ranked[most : -most : max(1, len(ranked) // 100)])
+    if len(levels) < 5:  # a switch or a rare event
         return np.zeros(count, bool)
     for value in ranked[-most:]:
         high = value if value - high <= gap * (high - low) else high
