@@ -98,11 +98,15 @@ class Design:
     ) -> tuple[Array, Collect | None]:
         """Every cluster's log score for every row, less the parts' constants."""
         scores = polynomial @ features
-        visit = self.iterative and self.family.visit(local, self.local_view(rows, features))
-        if not visit:
+        visit = self.visit(local, rows, features)
+        if visit is None:
             return scores, None
         scores += visit[0]
         return scores, visit[1]
+
+    def visit(self, local: Params, rows: Rows, features: Array) -> tuple[Array, Collect] | None:
+        """The local model's own scores and sums, if its score is not quadratic."""
+        return self.family.visit(local, self.local_view(rows, features)) if self.iterative else None
 
     def local_view(self, rows: Rows, features: Array) -> View:
         return View(rows, features, self.basis.pairs[-1])

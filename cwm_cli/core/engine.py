@@ -46,13 +46,9 @@ class Engine:
 
     def collect(self, state: State, responsibilities: Array) -> Expectation:
         """The sums for given responsibilities, which have no objective."""
-        design = self.design
 
         def visit(block: slice, chunk: tuple[Rows, Array]) -> Sums:
-            shares, seen = (
-                responsibilities[:, block],
-                design.family.visit(state[-1], design.local_view(*chunk)),
-            )
+            shares, seen = responsibilities[:, block], self.design.visit(state[-1], *chunk)
             return [shares @ chunk[1].T, *(seen[1](shares) if seen else [])]
 
         moments, *local = add(map(visit, self.chunks.blocks, self.chunks))

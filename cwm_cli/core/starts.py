@@ -72,10 +72,11 @@ def _points(engine: Engine, weighted: bool = True) -> Array:
 
 
 def _around_seeds(engine: Engine, rng: Rng) -> Array:
-    return nearest(_seed_distances(_points(engine), engine, rng))
+    return nearest(_seed_distances(engine, rng))
 
 
-def _seed_distances(points: Array, engine: Engine, rng: Rng) -> Array:
+def _seed_distances(engine: Engine, rng: Rng) -> Array:
+    points = _points(engine)
     return distances(spread_seeds(points, engine.design.structure.clusters, rng), points)
 
 
@@ -95,7 +96,7 @@ def _core_and_halo(engine: Engine, rng: Rng) -> Array:
 
 
 def _blurred(engine: Engine, rng: Rng) -> Array:
-    squares = _seed_distances(_points(engine), engine, rng)
+    squares = _seed_distances(engine, rng)
     return normalise(-squares / (3 * squares.min(axis=0).mean() + 1e-6))
 
 

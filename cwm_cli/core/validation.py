@@ -61,10 +61,10 @@ class Validator:
             for fold in self.folds
         ]
         seconds = sum(map(self.seconds, designs))
-        states = iter(
-            [*map_processes(partial(_fit_fold, self.rows), tasks, self.effort.jobs, seconds)]
+        states = list(
+            map_processes(partial(_fit_fold, self.rows), tasks, self.effort.jobs, seconds)
         )
-        found = [[next(states) for _ in self.folds] for _ in designs]
+        found = [states[block] for block in blocks(len(states), len(self.folds))]
         return [
             tuple(ClusterModel(design, state) for state in each) if all(each) else None
             for design, each in zip(designs, found, strict=True)

@@ -12,7 +12,6 @@ from cwm_cli.spec.names import (
     LINKS,
     METHODS,
     SERIES_GENERATORS,
-    VIEWS,
 )
 from cwm_cli.spec.options import parse_numbers, parse_variation
 from cwm_cli.spec.wording import suggest
@@ -26,7 +25,6 @@ __all__ = [
     "LINKS",
     "METHODS",
     "SERIES_GENERATORS",
-    "VIEWS",
     "DataSpec",
     "FitSpec",
     "ModelSpec",

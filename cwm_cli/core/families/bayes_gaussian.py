@@ -51,6 +51,7 @@ class BayesGaussian(Gaussian):
         uncertainty = np.linalg.inv(information)
         pull = moments[:, -1, :-1] + mean.dot(precision)
         coefficients = np.matvec(uncertainty, pull)
+        # A second step undoes the inverse's rounding.
         coefficients += np.matvec(uncertainty, pull - np.matvec(information, coefficients))
         residual, offsets = self.residual(coefficients), coefficients - mean
         squares = self.summed_squares(residual, moments)
